@@ -1,0 +1,42 @@
+package main
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/workloadexporter/workload_exporter/cmd/workload_exporter/internal/report"
+	"github.com/workloadexporter/workload_exporter/collector"
+	"github.com/workloadexporter/workload_exporter/rules"
+)
+
+func check(ctx context.Context, exporter *collector.Exporter, options *options, std streams) (int, error) {
+	ruleSet, err := rules.Load(options.ruleFiles...)
+	if err != nil {
+		return exitError, err
+	}
+	if err := load(ctx, exporter, std); err != nil {
+		return exitError, err
+	}
+	var metrics bytes.Buffer
+	if err := exporter.WriteText(&metrics); err != nil {
+		return exitError, err
+	}
+	instant, err := rules.NewInstant(metrics.Bytes(), exporter.Now())
+	if err != nil {
+		return exitError, err
+	}
+	alerts, err := ruleSet.Evaluate(ctx, instant)
+	if err != nil {
+		return exitError, err
+	}
+	result := report.New(alerts, exporter.Coverage(), exporter.Now(), len(options.config.Manifests) > 0)
+	if options.output == "json" {
+		err = result.WriteJSON(std.out)
+	} else {
+		err = result.WriteText(std.out, report.StyleFor(std.out))
+	}
+	if result.Reaches(options.failOn) {
+		return exitFindings, err
+	}
+	return exitOK, err
+}

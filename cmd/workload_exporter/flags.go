@@ -1,0 +1,165 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+	"github.com/prometheus/common/promslog"
+	promslogflag "github.com/prometheus/common/promslog/flag"
+	"github.com/prometheus/common/version"
+	"github.com/prometheus/exporter-toolkit/web"
+	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
+
+	"github.com/workloadexporter/workload_exporter/collector"
+)
+
+const (
+	commandServe   = "serve"
+	commandMetrics = "metrics"
+	commandCheck   = "check"
+)
+
+type options struct {
+	// command is empty after --help or --version.
+	command     string
+	config      collector.Config
+	logging     promslog.Config
+	web         *web.FlagConfig
+	metricsPath string
+
+	output    string
+	failOn    string
+	ruleFiles []string
+}
+
+// answered unwinds kingpin after it has printed help or the version.
+type answered struct{}
+
+func parseFlags(args []string, out io.Writer) (parsed *options, err error) {
+	parsed = &options{config: collector.DefaultConfig()}
+	app := kingpin.New("workload_exporter", "Says what a Kubernetes cluster's workloads are doing and why, as Prometheus metrics or in the terminal.\n\nTry it without a cluster: workload_exporter check --demo")
+	app.Version(version.Print("workload_exporter")).UsageWriter(out).Terminate(func(int) { panic(answered{}) })
+	app.HelpFlag.Short('h')
+	defer func() {
+		if stopped := recover(); stopped != nil && stopped != (answered{}) {
+			panic(stopped)
+		}
+	}()
+
+	now := addSourceFlags(app, &parsed.config)
+	enabled := addReportingFlags(app, &parsed.config)
+	parsed.web = kingpinflag.AddFlags(app, ":10187")
+	app.Flag("web.telemetry-path", "Path under which to serve the metrics.").Default("/metrics").StringVar(&parsed.metricsPath)
+	promslogflag.AddFlags(app, &parsed.logging)
+
+	app.Command(commandServe, "Watch the cluster and serve its metrics.").Default()
+	app.Command(commandMetrics, "Print the metrics once.")
+	addCheckFlags(app.Command(commandCheck, "Evaluate the alert rules once and explain what fires. Exits 1 on a finding at or above --fail-on, 2 on an error."), parsed)
+
+	if parsed.command, err = app.Parse(attachDashes(args)); err != nil {
+		return nil, fmt.Errorf("%w; see --help", err)
+	}
+	for name, on := range enabled {
+		if !*on {
+			parsed.config.DisabledCollectors = append(parsed.config.DisabledCollectors, name)
+		}
+	}
+	if *now != "" {
+		if parsed.config.Now, err = time.Parse(time.RFC3339, *now); err != nil {
+			return nil, fmt.Errorf("--now %q is not an RFC 3339 time such as 2026-01-31T12:00:00Z", *now)
+		}
+	}
+	if slices.Contains(slices.Concat(parsed.config.Snapshots, parsed.config.Manifests, parsed.ruleFiles), "") {
+		return nil, errors.New("--snapshot, --manifest and --rules each need a path")
+	}
+	return parsed, nil
+}
+
+func addSourceFlags(app *kingpin.Application, config *collector.Config) (now *string) {
+	app.Flag("kubeconfig", "Kubeconfig file. Without it: $KUBECONFIG, ~/.kube/config, then the pod's service account.").PlaceHolder("FILE").StringVar(&config.Kubeconfig)
+	app.Flag("context", "Kubeconfig context to use instead of the current one.").PlaceHolder("NAME").StringVar(&config.Context)
+	app.Flag("snapshot", "Read a dump instead of a cluster: YAML or JSON, gzipped or not, a folder, or - for standard input. Repeatable.").PlaceHolder("PATH").StringsVar(&config.Snapshots)
+	app.Flag("demo", "Read a built-in sample cluster that shows every kind of finding.").BoolVar(&config.Demo)
+	now = app.Flag("now", "A dump's clock. By default, the newest moment that the dump shows has passed.").PlaceHolder("RFC3339").String()
+	durationFlag(app, "kube.stale-after", "Withhold the verdicts that need a resource when the API server has not been heard on it for this long.", &config.StaleAfter)
+	return now
+}
+
+func addReportingFlags(app *kingpin.Application, config *collector.Config) (enabled map[string]*bool) {
+	enabled = map[string]*bool{}
+	for _, group := range collector.Groups() {
+		enabled[group.Name] = app.Flag("collector."+group.Name, "Publish "+group.Help+" (default: enabled).").Default("true").Bool()
+	}
+	app.Flag("topology.key", "Node label that names a failure domain. Repeatable; giving it replaces the default.").Default(config.TopologyKeys...).SetValue(listOf(&config.TopologyKeys))
+	app.Flag("namespaces", "Report only these namespaces (comma-separated). Ports and resources held in others still count.").PlaceHolder("NAMES").SetValue(listOf(&config.Namespaces))
+	app.Flag("namespaces-denylist", "Do not report these namespaces (comma-separated).").PlaceHolder("NAMES").SetValue(listOf(&config.NamespacesDenylist))
+	app.Flag("metric-allowlist", "Publish only these metrics, and the exporter's own health (comma-separated names or regular expressions).").PlaceHolder("PATTERNS").SetValue(listOf(&config.MetricAllowlist))
+	app.Flag("metric-denylist", "Do not publish these metrics (comma-separated names or regular expressions).").PlaceHolder("PATTERNS").SetValue(listOf(&config.MetricDenylist))
+	app.Flag("shard", "This process's shard, from 0.").Default("0").IntVar(&config.Shard)
+	app.Flag("total-shards", "Number of processes that split the namespaces and nodes to report. Each still watches everything.").Default(strconv.Itoa(config.TotalShards)).IntVar(&config.TotalShards)
+	durationFlag(app, "deadline.statefulset", "How long a StatefulSet may go without progress before it is Failed.", &config.StatefulSetDeadline)
+	durationFlag(app, "deadline.daemonset", "The same for a DaemonSet.", &config.DaemonSetDeadline)
+	durationFlag(app, "deadline.default", "The same for other kinds. A Deployment uses its progressDeadlineSeconds.", &config.DefaultDeadline)
+	return enabled
+}
+
+func addCheckFlags(command *kingpin.CmdClause, parsed *options) {
+	command.Flag("output", "Output format: text or json.").Short('o').Default("text").EnumVar(&parsed.output, "text", "json")
+	command.Flag("fail-on", "Lowest severity that makes the exit code 1: info, warning, critical or never.").Default("warning").EnumVar(&parsed.failOn, "info", "warning", "critical", "never")
+	command.Flag("rules", "Prometheus rule file to evaluate after the shipped ones. Repeatable.").PlaceHolder("FILE").StringsVar(&parsed.ruleFiles)
+	command.Flag("manifest", "Ask whether these workloads, if applied, would deadlock or find their host ports taken; - is standard input. Repeatable.").PlaceHolder("FILE").StringsVar(&parsed.config.Manifests)
+	command.Flag("manifest.namespace", "Namespace for manifests that name none. By default the context's, else \"default\".").PlaceHolder("NAME").StringVar(&parsed.config.ManifestNamespace)
+}
+
+// durationFlag takes its default from the target.
+func durationFlag(app *kingpin.Application, name, help string, target *time.Duration) {
+	app.Flag(name, help).Default(strings.Replace(target.String(), "m0s", "m", 1)).DurationVar(target)
+}
+
+// commaList is a repeatable flag whose values may also be separated by commas.
+type commaList []string
+
+func listOf(target *[]string) *commaList {
+	*target = nil
+	return (*commaList)(target)
+}
+
+func (l *commaList) String() string     { return strings.Join(*l, ",") }
+func (l *commaList) IsCumulative() bool { return true }
+
+func (l *commaList) Set(value string) error {
+	depth, start := 0, 0
+	for i, character := range value + "," {
+		switch {
+		case character == '{': // a comma in a regular expression's {1,3} separates nothing
+			depth++
+		case character == '}':
+			depth--
+		case character == ',' && (depth <= 0 || i == len(value)):
+			if entry := strings.TrimSpace(value[start:i]); entry != "" {
+				*l = append(*l, entry)
+			}
+			start = i + 1
+		}
+	}
+	return nil
+}
+
+// attachDashes turns "--snapshot -" into "--snapshot=-", since kingpin reads a lone dash as a flag.
+func attachDashes(args []string) []string {
+	var attached []string
+	for _, arg := range args {
+		if last := len(attached) - 1; arg == "-" && last >= 0 && (attached[last] == "--snapshot" || attached[last] == "--manifest") {
+			attached[last] += "=-"
+		} else {
+			attached = append(attached, arg)
+		}
+	}
+	return attached
+}

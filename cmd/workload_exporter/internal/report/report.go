@@ -1,0 +1,132 @@
+// Package report presents the result of `check` to people and to programs.
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"github.com/workloadexporter/workload_exporter/collector"
+	"github.com/workloadexporter/workload_exporter/rules"
+)
+
+// Report is the alerts of one check, worst first.
+type Report struct {
+	alerts    []rules.Alert
+	coverage  collector.Coverage
+	at        time.Time
+	manifests bool
+}
+
+// New orders the alerts. manifests tells that they are about workloads that have not been applied.
+func New(alerts []rules.Alert, coverage collector.Coverage, at time.Time, manifests bool) *Report {
+	// A workload's alerts stay together, under its worst one.
+	worst := map[string]severity{}
+	type placed struct {
+		rules.Alert
+		subject, labels string
+	}
+	list := make([]placed, len(alerts))
+	for i, alert := range alerts {
+		list[i] = placed{alert, subjectOf(alert), labelText(alert.Labels)}
+		worst[list[i].subject] = max(worst[list[i].subject], severityOf(alert))
+	}
+	slices.SortFunc(list, func(a, b placed) int {
+		return cmp.Or(
+			cmp.Compare(worst[b.subject], worst[a.subject]), strings.Compare(a.subject, b.subject),
+			cmp.Compare(severityOf(b.Alert), severityOf(a.Alert)), strings.Compare(a.labels, b.labels))
+	})
+	report := &Report{coverage: coverage, at: at, manifests: manifests}
+	for _, entry := range list {
+		report.alerts = append(report.alerts, entry.Alert)
+	}
+	return report
+}
+
+type severity int
+
+const (
+	info severity = iota + 1
+	warning
+	critical
+	never
+)
+
+var severities = map[string]severity{"none": info, "info": info, "warning": warning, "critical": critical, "never": never}
+
+// severityOf counts a severity that it does not know as a warning, so that a user's own rule fails a check.
+func severityOf(alert rules.Alert) severity {
+	return min(critical, cmp.Or(severities[strings.ToLower(alert.Labels["severity"])], warning))
+}
+
+// Reaches reports whether an alert is at or above the named severity.
+func (r *Report) Reaches(threshold string) bool {
+	return len(r.alerts) > 0 && severityOf(r.alerts[0]) >= severities[threshold]
+}
+
+func subjectOf(alert rules.Alert) string {
+	labels := alert.Labels
+	switch {
+	case labels["workload"] != "":
+		return strings.TrimSpace(strings.TrimPrefix(labels["namespace"]+"/", "/") + labels["workload"] + " " + parenthesised(labels["workload_type"]))
+	case labels["namespace"] != "":
+		return strings.TrimSpace(labels["namespace"] + " " + parenthesised(labels["workload_type"]))
+	case labels["node"] != "":
+		return labels["node"] + " (node)"
+	}
+	return "cluster"
+}
+
+func parenthesised(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "(" + text + ")"
+}
+
+func labelText(labels map[string]string, except ...string) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		if !slices.Contains(except, name) {
+			pairs = append(pairs, name+"="+labels[name])
+		}
+	}
+	return strings.Join(pairs, " ")
+}
+
+type jsonAlert struct {
+	Labels      map[string]string `json:"labels"`
+	Annotations map[string]string `json:"annotations"`
+	For         string            `json:"for"`
+}
+
+type jsonChecked struct {
+	At           time.Time `json:"at"`
+	Workloads    int       `json:"workloads"`
+	Pods         int       `json:"pods"`
+	Nodes        int       `json:"nodes"`
+	MissingKinds []string  `json:"missingKinds"`
+}
+
+// WriteJSON writes the report for programs.
+func (r *Report) WriteJSON(out io.Writer) error {
+	document := struct {
+		Alerts  []jsonAlert `json:"alerts"`
+		Checked jsonChecked `json:"checked"`
+	}{
+		make([]jsonAlert, len(r.alerts)),
+		jsonChecked{r.at.UTC().Truncate(time.Second), r.coverage.Workloads, r.coverage.Pods, r.coverage.Nodes, append([]string{}, r.coverage.MissingKinds...)},
+	}
+	for i, alert := range r.alerts {
+		document.Alerts[i] = jsonAlert{alert.Labels, alert.Annotations, model.Duration(alert.For).String()}
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}

@@ -1,0 +1,131 @@
+package server
+
+import (
+	"bytes"
+	"io"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// maxRenderings bounds the memory that slow readers can hold. Past it, those of the oldest rendering are cut off.
+const maxRenderings = 12
+
+// metricsHandler evaluates once for all the scrapes that wait, and keeps only
+// the compressed result. No reader holds a lock, a snapshot or the plain text.
+type metricsHandler struct {
+	source Source
+	logger *slog.Logger
+
+	// evaluating lets one evaluation run at a time, and guards zipper and lastSize.
+	evaluating sync.Mutex
+	zipper     *gzip.Writer
+	lastSize   int
+
+	mutex sync.Mutex
+	// next is the rendering that has not begun, which new scrapes join: none gets data from before it asked.
+	next *rendering
+	// held lists the renderings that have readers, oldest first.
+	held []*rendering
+}
+
+type rendering struct {
+	once    sync.Once
+	zipped  []byte
+	err     error
+	readers map[*http.ResponseController]struct{}
+}
+
+func (h *metricsHandler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	reader := http.NewResponseController(w)
+	result := h.join(reader)
+	defer h.leave(result, reader)
+	result.once.Do(func() { h.render(result) })
+	if result.err != nil {
+		h.logger.Error("Cannot write the metrics", "err", result.err)
+		answer(w, http.StatusInternalServerError, "Cannot write the metrics: "+result.err.Error())
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+	w.Header().Set("Vary", "Accept-Encoding")
+	if err := send(w, result.zipped, acceptsGzip(request)); err != nil {
+		h.logger.Debug("A scrape ended early", "err", err)
+	}
+}
+
+func send(w http.ResponseWriter, zipped []byte, asGzip bool) error {
+	if asGzip {
+		w.Header().Set("Content-Encoding", "gzip")
+		w.Header().Set("Content-Length", strconv.Itoa(len(zipped)))
+		_, err := w.Write(zipped)
+		return err
+	}
+	plain, err := gzip.NewReader(bytes.NewReader(zipped))
+	if err == nil {
+		_, err = io.Copy(w, plain)
+	}
+	return err
+}
+
+func acceptsGzip(request *http.Request) bool {
+	for entry := range strings.SplitSeq(strings.Join(request.Header.Values("Accept-Encoding"), ","), ",") {
+		coding, parameter, _ := strings.Cut(entry, ";")
+		if strings.EqualFold(strings.TrimSpace(coding), "gzip") {
+			weight, err := strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(parameter), "q="), 64)
+			return err != nil || weight > 0
+		}
+	}
+	return false
+}
+
+func (h *metricsHandler) join(reader *http.ResponseController) *rendering {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.next == nil {
+		h.next = &rendering{readers: map[*http.ResponseController]struct{}{}}
+		h.held = append(h.held, h.next)
+	}
+	if len(h.held) > maxRenderings {
+		for slow := range h.held[0].readers {
+			_ = slow.SetWriteDeadline(time.Now()) // fails only if the connection has gone already
+		}
+		h.held = slices.Delete(h.held, 0, 1)
+	}
+	h.next.readers[reader] = struct{}{}
+	return h.next
+}
+
+func (h *metricsHandler) leave(result *rendering, reader *http.ResponseController) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if delete(result.readers, reader); len(result.readers) == 0 {
+		h.held = slices.DeleteFunc(h.held, func(held *rendering) bool { return held == result })
+	}
+}
+
+func (h *metricsHandler) render(result *rendering) {
+	h.evaluating.Lock()
+	defer h.evaluating.Unlock()
+	h.mutex.Lock()
+	h.next = nil
+	h.mutex.Unlock()
+
+	if h.zipper == nil {
+		if h.zipper, result.err = gzip.NewWriterLevel(nil, gzip.BestSpeed); result.err != nil {
+			return
+		}
+	}
+	zipped := bytes.NewBuffer(make([]byte, 0, h.lastSize+h.lastSize/16))
+	h.zipper.Reset(zipped)
+	if result.err = h.source.WriteText(h.zipper); result.err == nil {
+		result.err = h.zipper.Close()
+	}
+	h.zipper.Reset(nil)
+	result.zipped, h.lastSize = zipped.Bytes(), zipped.Len()
+}

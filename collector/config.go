@@ -1,0 +1,121 @@
+package collector
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+)
+
+// Config says what to read and what to publish. Start from DefaultConfig.
+type Config struct {
+	// Kubeconfig and Context choose a live cluster, unless Snapshots or Demo is set.
+	Kubeconfig, Context string
+	// Snapshots are files or folders; "-" is Stdin.
+	Snapshots []string
+	Demo      bool
+	// Now is a dump's clock. If zero, it is the newest moment in the dump.
+	Now time.Time
+	// Manifests hold workloads to be judged as if applied. Only their port and rollout gauges are published.
+	Manifests []string
+	// ManifestNamespace is for manifests that name none. If empty, it is the context's.
+	ManifestNamespace string
+	Stdin             io.Reader
+	// StaleAfter is how long a resource is trusted without word from the server.
+	StaleAfter time.Duration
+
+	DisabledCollectors              []string
+	TopologyKeys                    []string
+	Namespaces, NamespacesDenylist  []string
+	MetricAllowlist, MetricDenylist []string
+	Shard, TotalShards              int
+
+	StatefulSetDeadline, DaemonSetDeadline, DefaultDeadline time.Duration
+
+	Logger *slog.Logger
+}
+
+// DefaultConfig reads the cluster that kubectl would, and publishes everything.
+func DefaultConfig() Config {
+	return Config{
+		StaleAfter:          150 * time.Second,
+		TopologyKeys:        []string{"topology.kubernetes.io/zone"},
+		TotalShards:         1,
+		StatefulSetDeadline: 15 * time.Minute,
+		DaemonSetDeadline:   30 * time.Minute,
+		DefaultDeadline:     10 * time.Minute,
+		Logger:              slog.New(slog.DiscardHandler),
+	}
+}
+
+func (c *Config) live() bool { return !c.Demo && len(c.Snapshots) == 0 }
+
+func (c *Config) validate() error {
+	readers := slices.DeleteFunc(slices.Concat(c.Snapshots, c.Manifests), func(path string) bool { return path != "-" })
+	switch {
+	case c.Demo && len(c.Snapshots) > 0:
+		return errors.New("--demo and --snapshot cannot be used together")
+	case c.live() && !c.Now.IsZero():
+		return errors.New("--now sets the clock of a dump, so it needs --snapshot or --demo")
+	case len(readers) > 1:
+		return errors.New("standard input (-) can be read only once")
+	case c.TotalShards < 1 || c.Shard < 0 || c.Shard >= c.TotalShards:
+		return fmt.Errorf("--shard must be from 0 to one less than --total-shards, but they are %d and %d", c.Shard, c.TotalShards)
+	case c.StaleAfter < time.Second:
+		return errors.New("--kube.stale-after must be a second or more")
+	case min(c.StatefulSetDeadline, c.DaemonSetDeadline, c.DefaultDeadline) < time.Second:
+		return errors.New("each --deadline.* flag must be a second or more")
+	}
+	for _, key := range c.TopologyKeys {
+		if problems := content.IsLabelKey(key); len(problems) > 0 {
+			return fmt.Errorf("--topology.key %q is not a label key: %s", key, problems[0])
+		}
+	}
+	for _, namespace := range slices.Concat(c.Namespaces, c.NamespacesDenylist) {
+		if len(content.IsDNS1123Label(namespace)) > 0 {
+			return fmt.Errorf("%q is not the name of a namespace; --namespaces and --namespaces-denylist take exact names", namespace)
+		}
+	}
+	for _, name := range c.DisabledCollectors {
+		if !slices.ContainsFunc(gaugeGroups, func(group *gaugeGroup) bool { return group.name == name }) {
+			return fmt.Errorf("there is no collector named %q", name)
+		}
+	}
+	return nil
+}
+
+func (c *Config) deriveOptions() derive.Options {
+	options := derive.Options{TopologyKeys: slices.Compact(slices.SortedFunc(slices.Values(c.TopologyKeys), strings.Compare))}
+	special := map[cluster.Kind]time.Duration{cluster.KindStatefulSet: c.StatefulSetDeadline, cluster.KindDaemonSet: c.DaemonSetDeadline}
+	for kind := range cluster.KindCount {
+		options.Deadlines[kind] = cluster.Seconds(cmp.Or(special[kind], c.DefaultDeadline) / time.Second)
+	}
+	return options
+}
+
+// ownsShardOf must give the same answer in every release, or a rolling upgrade would drop or double series.
+func (c *Config) ownsShardOf(name string) bool {
+	if c.TotalShards == 1 {
+		return true
+	}
+	const spreader = 0x9E3779B97F4A7C15 // names that differ in a digit have checksums with a pattern
+	return int((uint64(crc32.ChecksumIEEE([]byte(name)))*spreader>>32)%uint64(c.TotalShards)) == c.Shard
+}
+
+func (c *Config) reports(group *cluster.Group) bool {
+	if len(c.Manifests) > 0 && (group.Object == nil || !group.Object.Proposed) {
+		return false
+	}
+	return (len(c.Namespaces) == 0 || slices.Contains(c.Namespaces, group.Namespace)) &&
+		!slices.Contains(c.NamespacesDenylist, group.Namespace) && c.ownsShardOf(group.Namespace)
+}

@@ -1,0 +1,58 @@
+package collector
+
+import (
+	"slices"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+)
+
+// leftOutWithout tells people which gauges go when a kind is unknown.
+var leftOutWithout = [cluster.KindCount]string{
+	cluster.KindNode: "workload_topology_*, workload_port_conflict_*, workload_rollout_*, workload_node_resource_*, " +
+		"workload_unavailable_pods and the reasons drawn from it, workload_condition and workload_replicas_* of DaemonSets, " +
+		"and workload_volume_* where a volume is tied to nodes",
+	cluster.KindNamespace:             "workload_rollout_* where an anti-affinity term selects namespaces by label",
+	cluster.KindPod:                   "every workload_* gauge",
+	cluster.KindDeployment:            "workload_condition*, workload_replicas_* and workload_rollout_* of Deployments",
+	cluster.KindReplicaSet:            "every workload_* gauge of Deployments, ReplicaSets and other owners of ReplicaSets",
+	cluster.KindReplicationController: "every workload_* gauge of ReplicationControllers and their owners",
+	cluster.KindStatefulSet:           "workload_condition*, workload_replicas_*, workload_volume_* and workload_topology_max_disrupted_domains of StatefulSets",
+	cluster.KindDaemonSet:             "workload_condition*, workload_replicas_* and workload_rollout_* of DaemonSets",
+	cluster.KindControllerRevision:    "workload_condition*, workload_replicas_* and workload_rollout_* of DaemonSets that have a pod of an earlier template",
+	cluster.KindJob:                   "every workload_* gauge of Jobs and CronJobs",
+	cluster.KindCronJob:               "workload_condition* and workload_replicas_available of CronJobs",
+	cluster.KindClaim:                 "workload_volume_*, VolumesBound, and workload_unavailable_pods for unplaced pods that mount a claim",
+	cluster.KindVolume:                "workload_volume_*, VolumesBound, and workload_unavailable_pods for unplaced pods, where a claim is bound",
+	cluster.KindStorageClass:          "workload_volume_*, VolumesBound, and workload_unavailable_pods for unplaced pods, where a claim is pending",
+}
+
+// Coverage says what an evaluation covers and what it cannot.
+type Coverage struct {
+	Workloads, Pods, Nodes int
+	// MissingKinds are the kinds that are absent from the dump, forbidden or stale.
+	MissingKinds []string
+	// HiddenGauges counts the workload gauges that flags leave out.
+	HiddenGauges int
+}
+
+// Coverage describes the current records.
+func (x *Exporter) Coverage() Coverage {
+	known := x.health().Synced
+	snapshot := x.sink.Store.Snapshot(known)
+	coverage := Coverage{Nodes: len(snapshot.Nodes.List)}
+	for _, group := range snapshot.Groups {
+		if x.config.reports(group) && !group.Partial {
+			coverage.Workloads++
+			coverage.Pods += len(group.Pods)
+		}
+	}
+	for kind := range (x.needs &^ known).All() {
+		coverage.MissingKinds = append(coverage.MissingKinds, kind.String())
+	}
+	for _, gauge := range gaugesOf(x.config.applicableGroups()) {
+		if gauge.perScrape == nil && !slices.Contains(x.gauges, gauge) {
+			coverage.HiddenGauges++
+		}
+	}
+	return coverage
+}

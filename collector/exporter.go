@@ -1,0 +1,93 @@
+// Package collector reads a cluster, or a dump of one, and publishes what its workloads' objects mean together.
+package collector
+
+import (
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	versioncollector "github.com/prometheus/client_golang/prometheus/collectors/version"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/watch"
+)
+
+// Exporter holds a cluster's records and evaluates them on each scrape. Call
+// Load or Watch once; after that it is safe for concurrent use.
+type Exporter struct {
+	config  Config
+	options derive.Options
+	groups  []*gaugeGroup
+	gauges  []*gauge
+	filter  metricFilter
+	needs   cluster.KindSet
+	runtime *prometheus.Registry
+
+	sink   convert.Sink
+	errors errorCounts
+	// health is fixed for a dump or a single list.
+	health func() watch.Health
+	// dumpTime is zero for a live cluster.
+	dumpTime time.Time
+}
+
+// New checks the configuration. It reads nothing yet.
+func New(config Config) (*Exporter, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	filter, err := newMetricFilter(config.MetricAllowlist, config.MetricDenylist)
+	if err != nil {
+		return nil, err
+	}
+	x := &Exporter{
+		config: config, options: config.deriveOptions(), filter: filter, runtime: prometheus.NewRegistry(),
+		health: func() watch.Health { return watch.Health{} },
+	}
+	x.sink = convert.Sink{Store: cluster.NewStore(), Logger: config.Logger, CountError: x.errors.count}
+	x.runtime.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		versioncollector.NewCollector("workload_exporter"),
+	)
+	for _, group := range config.applicableGroups() {
+		if !slices.Contains(config.DisabledCollectors, group.name) {
+			x.groups, x.needs = append(x.groups, group), x.needs|group.needs
+		}
+	}
+	x.gauges = slices.DeleteFunc(gaugesOf(x.groups), func(g *gauge) bool { return !filter.admits(g.name) })
+	return x, nil
+}
+
+func (c *Config) applicableGroups() []*gaugeGroup {
+	if len(c.Manifests) > 0 {
+		return []*gaugeGroup{&proposedReplicas, &portGauges}
+	}
+	return gaugeGroups
+}
+
+// proposedReplicas replaces the conditions for manifests, which have none yet.
+var proposedReplicas = gaugeGroup{name: conditionGauges.name, judge: conditionGauges.judge, gauges: []*gauge{&desiredGauge}}
+
+// Ready reports whether the first sync is done. Until then there are no verdicts.
+func (x *Exporter) Ready() bool { return x.health().Ready }
+
+// Now returns the moment as of which verdicts are given.
+func (x *Exporter) Now() time.Time {
+	if x.dumpTime.IsZero() {
+		return time.Now()
+	}
+	return x.dumpTime
+}
+
+// Objects returns how many records are kept. It may be called while Load runs.
+func (x *Exporter) Objects() int {
+	total := 0
+	for kind := range cluster.KindCount {
+		total += x.sink.Store.Count(kind)
+	}
+	return total
+}

@@ -1,0 +1,159 @@
+package collector
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/expfmt"
+)
+
+// WriteText evaluates the cluster and writes all metrics in Prometheus's text
+// format. It streams, where a registry would first build and sort an object for
+// each sample; tests hold the two to the same result.
+func (x *Exporter) WriteText(destination io.Writer) error {
+	writer := textWriter{destination: destination, buffer: make([]byte, 0, 2*textChunk)}
+	x.scrape().emit(&writer)
+	writer.flush()
+	if writer.err != nil {
+		return writer.err
+	}
+	families, err := x.runtime.Gather()
+	if err != nil {
+		x.config.Logger.Warn("Cannot read some of the process's own metrics", "err", err)
+	}
+	for _, family := range families {
+		if x.filter.admits(family.GetName()) {
+			if _, err := expfmt.MetricFamilyToText(destination, family); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+const textChunk = 64 << 10
+
+type textWriter struct {
+	destination io.Writer
+	buffer      []byte
+	// subjects is the slab that holds the subjects' texts.
+	subjects []byte
+	current  *gauge
+	err      error
+}
+
+func (w *textWriter) receive(sample *samples, value float64) {
+	gauge, line := sample.gauge, w.buffer
+	if gauge != w.current {
+		w.current = gauge
+		line = fmt.Appendf(line, "# HELP %s %s\n# TYPE %[1]s %[3]s\n", gauge.name, gauge.help, gauge.metricType())
+	}
+	line = append(append(line, gauge.name...), '{')
+	line = appendLabels(append(line, w.subjectText(sample)...), gauge.labels, sample.labelValues)
+	line = line[:len(line)-1]
+	if line[len(line)-1] == '"' {
+		line = append(line, '}')
+	}
+	w.buffer = append(appendValue(append(line, ' '), value), '\n')
+	if len(w.buffer) >= textChunk {
+		w.flush()
+	}
+}
+
+func (w *textWriter) subjectText(sample *samples) []byte {
+	if subject := sample.subject; subject.text == nil {
+		const roomForOne = 512
+		if cap(w.subjects)-len(w.subjects) < roomForOne {
+			w.subjects = make([]byte, 0, textChunk)
+		}
+		start := len(w.subjects)
+		w.subjects = appendLabels(w.subjects, sample.subjectLabels, subject.values[:])
+		subject.text = w.subjects[start:]
+	}
+	return sample.subject.text
+}
+
+func (w *textWriter) flush() {
+	if w.err == nil {
+		_, w.err = w.destination.Write(w.buffer)
+	}
+	w.buffer = w.buffer[:0]
+}
+
+// appendLabels puts a comma after each label.
+func appendLabels(line []byte, names, values []string) []byte {
+	for i, name := range names {
+		if values[i] != "" {
+			line = append(append(append(append(line, name...), `="`...), escapeLabelValue(values[i])...), `",`...)
+		}
+	}
+	return line
+}
+
+var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+func escapeLabelValue(value string) string {
+	for i := range len(value) {
+		if c := value[i]; c == '\\' || c == '"' || c < ' ' || c >= utf8.RuneSelf {
+			return labelEscaper.Replace(validLabelValue(value))
+		}
+	}
+	return value
+}
+
+// validLabelValue replaces what Prometheus's parser would fail a whole scrape for.
+func validLabelValue(value string) string {
+	const replacement = string(utf8.RuneError)
+	return strings.ReplaceAll(strings.ToValidUTF8(value, replacement), "\x00", replacement)
+}
+
+func appendValue(line []byte, value float64) []byte {
+	const exactIntegers = 1 << 53
+	if value == math.Trunc(value) && math.Abs(value) < exactIntegers {
+		return strconv.AppendInt(line, int64(value), 10)
+	}
+	return strconv.AppendFloat(line, value, 'g', -1, 64)
+}
+
+// Describe implements prometheus.Collector.
+func (x *Exporter) Describe(descriptors chan<- *prometheus.Desc) {
+	for _, gauge := range x.gauges {
+		descriptors <- gauge.descriptor()
+	}
+}
+
+// Collect implements prometheus.Collector. It leaves the Go, process and build metrics to the registry's owner.
+func (x *Exporter) Collect(metrics chan<- prometheus.Metric) {
+	x.scrape().emit(&metricSender{metrics: metrics})
+}
+
+func (g *gauge) descriptor() *prometheus.Desc {
+	return prometheus.NewDesc(g.name, g.help, g.allLabels(), nil)
+}
+
+type metricSender struct {
+	metrics    chan<- prometheus.Metric
+	current    *gauge
+	descriptor *prometheus.Desc
+}
+
+func (s *metricSender) receive(sample *samples, value float64) {
+	if sample.gauge != s.current {
+		s.current, s.descriptor = sample.gauge, sample.gauge.descriptor()
+	}
+	valueType := prometheus.GaugeValue
+	if sample.gauge.counter {
+		valueType = prometheus.CounterValue
+	}
+	values := slices.Concat(sample.subject.values[:len(sample.subjectLabels)], sample.labelValues)
+	for i := range values {
+		values[i] = validLabelValue(values[i])
+	}
+	s.metrics <- prometheus.MustNewConstMetric(s.descriptor, valueType, value, values...)
+}

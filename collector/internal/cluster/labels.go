@@ -1,0 +1,119 @@
+package cluster
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Label is one key and its value.
+type Label struct{ Key, Value string }
+
+// Labels is a label set, sorted by key.
+type Labels []Label
+
+// Lookup returns a label's value and whether it is set.
+func (l Labels) Lookup(key string) (string, bool) {
+	for i := range l {
+		if l[i].Key == key {
+			return l[i].Value, true
+		}
+	}
+	return "", false
+}
+
+// Get returns a label's value, or "".
+func (l Labels) Get(key string) string {
+	value, _ := l.Lookup(key)
+	return value
+}
+
+// With returns a copy in which key has the value.
+func (l Labels) With(key, value string) Labels {
+	at, found := slices.BinarySearchFunc(l, key, func(label Label, key string) int { return strings.Compare(label.Key, key) })
+	rest := l[at:]
+	if found {
+		rest = rest[1:]
+	}
+	return slices.Concat(l[:at], Labels{{key, value}}, rest)
+}
+
+// Operator compares a label with a requirement's values.
+type Operator string
+
+// The operators of label and node selectors.
+const (
+	In           Operator = "In"
+	NotIn        Operator = "NotIn"
+	Exists       Operator = "Exists"
+	DoesNotExist Operator = "DoesNotExist"
+	GreaterThan  Operator = "Gt"
+	LessThan     Operator = "Lt"
+)
+
+// Requirement is one clause of a selector.
+type Requirement struct {
+	Key      string
+	Operator Operator
+	Values   []string
+}
+
+// Accepts reports whether a label, or its absence, meets the requirement.
+func (r *Requirement) Accepts(value string, present bool) bool {
+	switch r.Operator {
+	case In:
+		return present && slices.Contains(r.Values, value)
+	case NotIn:
+		return !present || !slices.Contains(r.Values, value)
+	case Exists:
+		return present
+	case DoesNotExist:
+		return !present
+	case GreaterThan, LessThan:
+		if !present || len(r.Values) != 1 {
+			return false
+		}
+		have, haveErr := strconv.ParseInt(value, 10, 64)
+		bound, boundErr := strconv.ParseInt(r.Values[0], 10, 64)
+		return haveErr == nil && boundErr == nil && have != bound && (have > bound) == (r.Operator == GreaterThan)
+	}
+	return false
+}
+
+// Selector is a conjunction of requirements. An empty one matches everything.
+type Selector []Requirement
+
+// Matches reports whether the labels meet every requirement.
+func (s Selector) Matches(labels Labels) bool {
+	for i := range s {
+		if !s[i].Accepts(labels.Lookup(s[i].Key)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Narrowed adds a requirement for each of the keys that labels has, as
+// matchLabelKeys (In) and mismatchLabelKeys (NotIn) do.
+func (s Selector) Narrowed(keys []string, operator Operator, labels Labels) Selector {
+	s = slices.Clip(s)
+	for _, key := range keys {
+		if value, found := labels.Lookup(key); found {
+			s = append(s, Requirement{key, operator, []string{value}})
+		}
+	}
+	return s
+}
+
+// Fingerprint is equal for selectors with the same clauses in the same order.
+func (s Selector) Fingerprint() string {
+	text := make([]byte, 0, 128)
+	for _, requirement := range s {
+		text = append(append(append(text, requirement.Key...), 0), requirement.Operator...)
+		for _, value := range requirement.Values {
+			text = append(append(text, 0), value...)
+		}
+		text = append(text, 1)
+	}
+	return string(text)
+}

@@ -1,0 +1,174 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Nodes is the nodes of a snapshot, sorted by name and indexed by label.
+type Nodes struct {
+	List []*Node
+	// NewestMinor is the newest kubelet's minor version, or 0 if none is known.
+	NewestMinor int
+
+	byName  map[string]int32
+	all     NodeSet
+	domains map[string]*Domains
+	zones   *Domains
+}
+
+func newNodes(sorted []*Node) *Nodes {
+	nodes := &Nodes{List: sorted, byName: make(map[string]int32, len(sorted)), domains: map[string]*Domains{}}
+	nodes.all = nodes.None()
+	for i, node := range sorted {
+		nodes.byName[node.Name] = int32(i)
+		nodes.all.Add(int32(i))
+		nodes.NewestMinor = max(nodes.NewestMinor, node.KubeletMinor)
+	}
+	return nodes
+}
+
+// Index returns a node's index, or NoNode.
+func (n *Nodes) Index(name string) int32 {
+	if index, found := n.byName[name]; found {
+		return index
+	}
+	return NoNode
+}
+
+// None returns a new empty set.
+func (n *Nodes) None() NodeSet { return make(NodeSet, (len(n.List)+63)/64) }
+
+// Every returns a new set of all nodes.
+func (n *Nodes) Every() NodeSet { return n.all.Clone() }
+
+// Domains groups the nodes by the value of a label, as the scheduler does.
+func (n *Nodes) Domains(key string) *Domains {
+	domains := n.domains[key]
+	if domains == nil {
+		domains = n.group(func(labels Labels) (string, bool) { return labels.Lookup(key) })
+		n.domains[key] = domains
+	}
+	return domains
+}
+
+// FailureDomains is Domains, except that the old zone label stands in for the current one.
+func (n *Nodes) FailureDomains(key string) *Domains {
+	if key != corev1.LabelTopologyZone {
+		return n.Domains(key)
+	}
+	if n.zones == nil {
+		n.zones = n.group(func(labels Labels) (string, bool) {
+			if zone, found := labels.Lookup(key); found {
+				return zone, true
+			}
+			return labels.Lookup(corev1.LabelFailureDomainBetaZone)
+		})
+	}
+	return n.zones
+}
+
+// Domains is the nodes grouped by the value of one label.
+type Domains struct {
+	// Names holds the values in order. A domain is an index into it.
+	Names []string
+	// Labelled holds the nodes that are in any domain. It must not be changed.
+	Labelled NodeSet
+
+	ofNode  []int32
+	members [][]int32
+	// sets holds the members again, if there are few enough domains for that to pay.
+	sets     []NodeSet
+	nodeEach bool
+}
+
+// NoDomain is the domain of a node that lacks the label.
+const NoDomain = -1
+
+func (n *Nodes) group(valueOf func(Labels) (string, bool)) *Domains {
+	members := map[string][]int32{}
+	for i, node := range n.List {
+		if value, found := valueOf(node.Labels); found {
+			members[value] = append(members[value], int32(i))
+		}
+	}
+	domains := &Domains{
+		Names:    slices.Sorted(maps.Keys(members)),
+		Labelled: n.None(),
+		ofNode:   slices.Repeat([]int32{NoDomain}, len(n.List)),
+	}
+	const fewDomains = 64
+	for domain, name := range domains.Names {
+		domains.members = append(domains.members, members[name])
+		for _, node := range members[name] {
+			domains.ofNode[node] = int32(domain)
+			domains.Labelled.Add(node)
+		}
+	}
+	if len(domains.Names) <= fewDomains {
+		sets := make([]NodeSet, len(domains.Names))
+		for domain := range sets {
+			sets[domain] = n.None()
+			domains.AddTo(sets[domain], int32(domain))
+		}
+		domains.sets = sets
+	}
+	domains.nodeEach = len(domains.Names) == domains.Labelled.Count()
+	return domains
+}
+
+// Of returns a node's domain, or NoDomain.
+func (d *Domains) Of(node int32) int32 {
+	if node == NoNode {
+		return NoDomain
+	}
+	return d.ofNode[node]
+}
+
+// Find returns the domain of that name, or NoDomain.
+func (d *Domains) Find(name string) int32 {
+	if domain, found := slices.BinarySearch(d.Names, name); found {
+		return int32(domain)
+	}
+	return NoDomain
+}
+
+// AddTo adds a domain's nodes to a set. It ignores NoDomain.
+func (d *Domains) AddTo(set NodeSet, domain int32) {
+	switch {
+	case domain == NoDomain:
+	case d.sets != nil:
+		set.Include(d.sets[domain])
+	default:
+		for _, node := range d.members[domain] {
+			set.Add(node)
+		}
+	}
+}
+
+// Touches reports whether a set has a node in the domain.
+func (d *Domains) Touches(set NodeSet, domain int32) bool {
+	switch {
+	case domain == NoDomain:
+		return false
+	case d.sets != nil:
+		return set.Intersects(d.sets[domain])
+	}
+	return slices.ContainsFunc(d.members[domain], set.Has)
+}
+
+// CountIn returns the number of domains in which a set has a node.
+func (d *Domains) CountIn(set NodeSet) int {
+	if d.nodeEach {
+		return set.CountShared(d.Labelled)
+	}
+	count := 0
+	for domain := range d.Names {
+		if d.Touches(set, int32(domain)) {
+			count++
+		}
+	}
+	return count
+}

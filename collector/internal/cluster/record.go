@@ -1,0 +1,116 @@
+package cluster
+
+import (
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Time is a moment in Unix seconds, the API's own resolution. Zero means unset.
+type Time int64
+
+// Add returns the moment d later.
+func (t Time) Add(d Seconds) Time { return t + Time(d) }
+
+// Earliest returns the earlier of two moments, ignoring one that is unset.
+func Earliest(a, b Time) Time {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
+}
+
+// Seconds is a length of time.
+type Seconds int64
+
+// UID is a hash of an object's UID, or zero if it has none.
+type UID uint64
+
+// Matches reports whether two UIDs may name one object. Hand-written objects have none.
+func (u UID) Matches(other UID) bool { return u == other || u == 0 || other == 0 }
+
+// Key names an object within its kind.
+type Key struct{ Namespace, Name string }
+
+func (k Key) String() string {
+	if k.Namespace == "" {
+		return k.Name
+	}
+	return k.Namespace + "/" + k.Name
+}
+
+// Identity makes every struct that embeds a Key a Record.
+func (k Key) Identity() Key { return k }
+
+// Record is what is kept of one object. It never changes once it is stored.
+type Record interface{ Identity() Key }
+
+// Owner is a reference to a controller. The pods of one controller share one.
+type Owner struct {
+	Key
+	Type    string // value of the workload_type label
+	UID     UID
+	Kind    Kind // meaningful if BuiltIn
+	BuiltIn bool
+}
+
+// Is reports whether the owner is of a built-in kind. A nil owner is of none.
+func (o *Owner) Is(kind Kind) bool { return o != nil && o.BuiltIn && o.Kind == kind }
+
+// Node is a node's record.
+type Node struct {
+	Key
+	Labels        Labels
+	Taints        *Taints
+	Allocatable   Resources
+	Created       Time
+	KubeletMinor  int // 0 if unknown
+	Ready         bool
+	Unschedulable bool
+}
+
+// Taints are a node's NoSchedule and NoExecute taints, shared between nodes.
+type Taints struct{ List []corev1.Taint }
+
+// Namespace is kept for the labels that anti-affinity terms select by.
+type Namespace struct {
+	Key
+	Labels Labels
+}
+
+// Revision is a DaemonSet's ControllerRevision.
+type Revision struct {
+	Key
+	Owner  *Owner
+	Hash   string
+	Number int64
+}
+
+// Claim is a PersistentVolumeClaim's record.
+type Claim struct {
+	Key
+	Labels       Labels
+	Phase        corev1.PersistentVolumeClaimPhase
+	Class        string
+	Volume       string
+	Capacity     int64
+	Terminating  bool
+	NodeSelected bool
+	Resizing     bool
+}
+
+// Volume is a PersistentVolume's record.
+type Volume struct {
+	Key
+	Reach *Reach // nil if every node can reach it
+}
+
+// Reach says which nodes can use a volume.
+type Reach struct {
+	Affinity *NodeFilter
+	Zones    []Requirement // from the volume's zone and region labels
+}
+
+// StorageClass is a StorageClass's record.
+type StorageClass struct {
+	Key
+	WaitsForConsumer bool
+}

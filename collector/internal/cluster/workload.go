@@ -1,0 +1,127 @@
+package cluster
+
+// Workload is the record of any of the seven workload kinds.
+type Workload struct {
+	Key
+	UID      UID
+	Owner    *Owner
+	Template *Shape // nil for a ReplicaSet, ReplicationController or Job that belongs to another workload
+	Settings *Settings
+
+	Deployment  *Deployment
+	StatefulSet *StatefulSet
+	Job         *Job // for a CronJob too
+
+	Generation     int64
+	Revision       int64  // of a ReplicaSet; a DaemonSet's template generation
+	TemplateDigest uint64 // equal for a Deployment and its current ReplicaSet
+
+	Created       Time
+	LastCondition Time
+	// SpecChanged and UnobservedSince are set by a watching exporter only.
+	SpecChanged     Time
+	UnobservedSince Time
+
+	Strategy Strategy
+	Replicas int32 // a Job's parallelism
+	MinReady int32
+
+	Kind     Kind
+	Observed bool
+	Deleting bool
+	// Proposed marks a manifest that has not been applied.
+	Proposed bool
+}
+
+// Desired returns the replicas that the spec asks for.
+func (w *Workload) Desired() int {
+	if w.Deleting {
+		return 0
+	}
+	return max(0, int(w.Replicas))
+}
+
+// StrategyType says how a workload replaces its pods.
+type StrategyType uint8
+
+// The strategy types.
+const (
+	RollingUpdate StrategyType = iota
+	Recreate
+	OnDelete
+)
+
+// Strategy is a workload's update strategy.
+type Strategy struct {
+	MaxSurge, MaxUnavailable Budget
+	Type                     StrategyType
+}
+
+// Budget is a number of pods or a percentage of them.
+type Budget struct {
+	Value   int32
+	Percent bool
+}
+
+// Floor resolves the budget against a total, rounding down.
+func (b Budget) Floor(total int) int {
+	if b.Percent {
+		return int(b.Value) * total / 100
+	}
+	return int(b.Value)
+}
+
+// Settings holds a workload's annotations. Nil fields are unset.
+type Settings struct {
+	Tolerance           Budget
+	Deadline            *Seconds
+	MaxDisruptedDomains *int
+	Invalid             []InvalidAnnotation
+}
+
+// InvalidAnnotation is an annotation whose value was ignored.
+type InvalidAnnotation struct{ Name, Value, Want string }
+
+// Deployment holds what only Deployments have.
+type Deployment struct {
+	Deadline         Seconds // 0 if unset
+	UnavailableSince Time    // while it reports Available=False
+	Paused           bool
+	DeadlineExceeded bool
+	HasUpdatedPods   bool // by its own status
+}
+
+// StatefulSet holds what only StatefulSets have.
+type StatefulSet struct {
+	CurrentRevision string
+	UpdateRevision  string
+	ClaimTemplates  []string
+	ClaimSelector   Selector // the labels that its claims inherit
+	FirstOrdinal    int
+	Partition       int
+	Ordered         bool
+}
+
+// Outcome is how a Job ended.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Unfinished Outcome = iota
+	Succeeded
+	Failed
+)
+
+// Job holds what only Jobs and CronJobs have.
+type Job struct {
+	FailureReason string
+	Started       Time
+	Settled       Time // when the outcome was known; a CronJob's lastSuccessfulTime
+	FinishedPods  int32
+	Outcome       Outcome
+	Suspended     bool
+	ManagedAway   bool // another controller runs it, perhaps in another cluster
+}
+
+// UnappliedRevision is the Revision of a proposed DaemonSet whose template no pod has yet.
+const UnappliedRevision = -1

@@ -1,0 +1,149 @@
+// Package convert turns API objects into records. Watches, dumps and manifests
+// all come through here, so they cannot disagree.
+package convert
+
+import (
+	"hash/fnv"
+	"strings"
+	"unique"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+)
+
+// Object is a typed API object.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// NewObject returns an empty object of a kind.
+func NewObject(kind cluster.Kind) Object {
+	switch kind {
+	case cluster.KindNode:
+		return &corev1.Node{}
+	case cluster.KindNamespace:
+		return &corev1.Namespace{}
+	case cluster.KindPod:
+		return &corev1.Pod{}
+	case cluster.KindDeployment:
+		return &appsv1.Deployment{}
+	case cluster.KindReplicaSet:
+		return &appsv1.ReplicaSet{}
+	case cluster.KindReplicationController:
+		return &corev1.ReplicationController{}
+	case cluster.KindStatefulSet:
+		return &appsv1.StatefulSet{}
+	case cluster.KindDaemonSet:
+		return &appsv1.DaemonSet{}
+	case cluster.KindControllerRevision:
+		return &appsv1.ControllerRevision{}
+	case cluster.KindJob:
+		return &batchv1.Job{}
+	case cluster.KindCronJob:
+		return &batchv1.CronJob{}
+	case cluster.KindClaim:
+		return &corev1.PersistentVolumeClaim{}
+	case cluster.KindVolume:
+		return &corev1.PersistentVolume{}
+	case cluster.KindStorageClass:
+		return &storagev1.StorageClass{}
+	}
+	return nil
+}
+
+// Record returns what is kept of an object, or nil if nothing is. It may change the object.
+func Record(object Object) cluster.Record {
+	switch object := object.(type) {
+	case *corev1.Node:
+		return node(object)
+	case *corev1.Namespace:
+		return &cluster.Namespace{Key: Key(object), Labels: labelList(object.Labels)}
+	case *corev1.Pod:
+		return pod(object)
+	case *appsv1.Deployment:
+		return deployment(object)
+	case *appsv1.ReplicaSet:
+		return replicaSet(object)
+	case *corev1.ReplicationController:
+		return replicationController(object)
+	case *appsv1.StatefulSet:
+		return statefulSet(object)
+	case *appsv1.DaemonSet:
+		return daemonSet(object)
+	case *appsv1.ControllerRevision:
+		return revision(object)
+	case *batchv1.Job:
+		return job(object)
+	case *batchv1.CronJob:
+		return cronJob(object)
+	case *corev1.PersistentVolumeClaim:
+		return claim(object)
+	case *corev1.PersistentVolume:
+		return volume(object)
+	case *storagev1.StorageClass:
+		return storageClass(object)
+	}
+	return nil
+}
+
+// Key returns the key of an object's record.
+func Key(object metav1.Object) cluster.Key {
+	return cluster.Key{Namespace: shared(object.GetNamespace()), Name: object.GetName()}
+}
+
+// Time converts an API time. Nil, zero and the epoch are all unset.
+func Time(moment *metav1.Time) cluster.Time {
+	if moment.IsZero() {
+		return 0
+	}
+	return cluster.Time(max(0, moment.Unix()))
+}
+
+// shared returns one copy of a string that many records repeat.
+func shared(text string) string { return unique.Make(text).Value() }
+
+func uid(id types.UID) cluster.UID {
+	if id == "" {
+		return 0
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(id)) // a hash never fails
+	return cluster.UID(hash.Sum64())
+}
+
+var owners pool[cluster.Owner]
+
+func controllerOf(object metav1.Object) *cluster.Owner {
+	reference := metav1.GetControllerOfNoCopy(object)
+	if reference == nil || reference.Kind == "" || reference.Name == "" {
+		return nil
+	}
+	identity := newIdentity().text(object.GetNamespace(), reference.APIVersion, reference.Kind, reference.Name, string(reference.UID))
+	return owners.get(identity, func() *cluster.Owner {
+		owner := &cluster.Owner{
+			Key:  cluster.Key{Namespace: shared(object.GetNamespace()), Name: reference.Name},
+			Type: shared(strings.ToLower(reference.Kind)),
+			UID:  uid(reference.UID),
+		}
+		owner.Kind, owner.BuiltIn = cluster.LookupKind(reference.APIVersion, reference.Kind)
+		if !(owner.BuiltIn && cluster.WorkloadKinds.Has(owner.Kind)) {
+			owner.BuiltIn = false
+			if reservedType(owner.Type) {
+				owner.Type += "." + cluster.APIGroup(reference.APIVersion)
+			}
+		}
+		return owner
+	})
+}
+
+func reservedType(name string) bool {
+	return cluster.IsBuiltInType(name) || name == cluster.TypeBarePod || name == cluster.TypeStaticPod
+}

@@ -1,0 +1,171 @@
+package convert
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+)
+
+// amount converts a quantity to the scheduler's units, within what an int64 holds.
+func amount(name corev1.ResourceName, quantity resource.Quantity) int64 {
+	scale, limit := resource.Scale(0), float64(math.MaxInt64)
+	if name == corev1.ResourceCPU {
+		scale, limit = resource.Milli, limit/1000
+	}
+	switch approximate := quantity.AsApproximateFloat64(); {
+	case quantity.Sign() <= 0:
+		return 0
+	case approximate >= limit:
+		return math.MaxInt64
+	}
+	return quantity.ScaledValue(scale)
+}
+
+func amountIn(list corev1.ResourceList, name corev1.ResourceName) int64 {
+	return amount(name, list[name])
+}
+
+// quantities is a pod's totals, or one container's amounts.
+type quantities struct{ requested, allocated, actual corev1.ResourceList }
+
+func (q quantities) names() []corev1.ResourceName {
+	names := make([]corev1.ResourceName, 0, 3*len(q.requested))
+	for _, list := range [...]corev1.ResourceList{q.requested, q.allocated, q.actual} {
+		names = slices.AppendSeq(names, maps.Keys(list))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// charge returns the largest of the three, leaving out a request that can never be granted.
+func (q quantities) charge(infeasible bool) corev1.ResourceList {
+	largest := corev1.ResourceList{}
+	for _, name := range q.names() {
+		quantity := q.allocated[name]
+		if actual := q.actual[name]; actual.Cmp(quantity) > 0 {
+			quantity = actual
+		}
+		if requested := q.requested[name]; !infeasible && requested.Cmp(quantity) > 0 {
+			quantity = requested
+		}
+		largest[name] = quantity
+	}
+	return largest
+}
+
+var demands pool[cluster.Demand]
+
+func sharedDemand(totals quantities, reserved, reservedByContainer corev1.ResourceList) *cluster.Demand {
+	var onStack [4]cluster.Usage
+	usage, content := onStack[:0], newIdentity()
+	for _, name := range totals.names() {
+		entry := cluster.Usage{
+			Name:                string(name),
+			Requested:           amountIn(totals.requested, name),
+			Allocated:           amountIn(totals.allocated, name),
+			Reserved:            amountIn(reserved, name),
+			ReservedByContainer: amountIn(reservedByContainer, name),
+		}
+		usage = append(usage, entry)
+		content.text(entry.Name).numbers(entry.Requested, entry.Allocated, entry.Reserved, entry.ReservedByContainer)
+	}
+	return demands.get(content, func() *cluster.Demand { return &cluster.Demand{Usage: slices.Clone(usage)} })
+}
+
+func specTotal(object *corev1.Pod) corev1.ResourceList {
+	return resourcehelper.PodRequests(object, resourcehelper.PodResourcesOptions{})
+}
+
+func steadyDemand(total corev1.ResourceList) *cluster.Demand {
+	return sharedDemand(quantities{requested: total, allocated: total}, total, total)
+}
+
+// templateDemand applies the default that the API server gives pods but not templates: a limit implies the same request.
+func templateDemand(spec *corev1.PodSpec) *cluster.Demand {
+	object := &corev1.Pod{Spec: corev1.PodSpec{Overhead: spec.Overhead, Resources: spec.Resources}}
+	withImpliedRequests := func(container *corev1.Container) corev1.ResourceList {
+		requests := corev1.ResourceList{}
+		maps.Copy(requests, container.Resources.Limits)
+		maps.Copy(requests, container.Resources.Requests)
+		return requests
+	}
+	object.Spec.Containers = withRequests(spec.Containers, withImpliedRequests)
+	object.Spec.InitContainers = withRequests(spec.InitContainers, withImpliedRequests)
+	return steadyDemand(specTotal(object))
+}
+
+// withRequests returns bare copies of containers, with other requests.
+func withRequests(containers []corev1.Container, requests func(*corev1.Container) corev1.ResourceList) []corev1.Container {
+	copies := make([]corev1.Container, len(containers))
+	for i := range containers {
+		copies[i] = corev1.Container{RestartPolicy: containers[i].RestartPolicy, Resources: corev1.ResourceRequirements{Requests: requests(&containers[i])}}
+	}
+	return copies
+}
+
+func podDemand(object *corev1.Pod) (*cluster.Demand, *cluster.Resize) {
+	stages := reportedStages(object)
+	requested := specTotal(object)
+	if len(stages) == 0 && statusAgreesWithSpec(object, requested) {
+		return steadyDemand(requested), nil
+	}
+	reading := resizeReading{object, stages}
+	totals := quantities{
+		requested: requested,
+		allocated: reading.total(func(q quantities) corev1.ResourceList { return q.allocated }),
+		actual:    reading.total(func(q quantities) corev1.ResourceList { return q.actual }),
+	}
+	infeasible := reading.has(cluster.ResizeInfeasible)
+	byContainer := reading.total(func(q quantities) corev1.ResourceList { return q.charge(infeasible) })
+	podLevel := applyPodLevelStatus(object, &totals)
+	reserved := totals.charge(infeasible)
+	for _, name := range podLevel {
+		byContainer[name] = reserved[name]
+	}
+	demand := sharedDemand(totals, reserved, byContainer)
+
+	resize := &cluster.Resize{Stages: stages, Drift: reading.drift()}
+	unanswered := slices.ContainsFunc(resize.Drift, func(drift cluster.ContainerDrift) bool { return drift.Requested != drift.Allocated }) ||
+		slices.ContainsFunc(podLevel, func(name corev1.ResourceName) bool {
+			return amountIn(requested, name) != amountIn(totals.allocated, name)
+		})
+	if len(stages) == 0 && unanswered {
+		resize.Stages = []cluster.ResizeStage{{State: cluster.ResizeProposed}}
+	}
+	if len(resize.Stages)+len(resize.Drift) == 0 {
+		return demand, nil
+	}
+	slices.SortFunc(resize.Drift, func(a, b cluster.ContainerDrift) int {
+		return strings.Compare(a.Container+"\x00"+a.Resource, b.Container+"\x00"+b.Resource)
+	})
+	resize.Drift = slices.CompactFunc(resize.Drift, func(a, b cluster.ContainerDrift) bool { return a.Container == b.Container && a.Resource == b.Resource })
+	return demand, resize
+}
+
+// applyPodLevelStatus takes pod-level resources from the pod's own status, which already includes overhead.
+func applyPodLevelStatus(object *corev1.Pod, totals *quantities) (applied []corev1.ResourceName) {
+	if object.Spec.Resources == nil {
+		return nil
+	}
+	for name := range object.Spec.Resources.Requests {
+		allocated, reported := object.Status.AllocatedResources[name]
+		if !reported {
+			continue
+		}
+		totals.allocated[name], totals.actual[name] = allocated, allocated
+		if status := object.Status.Resources; status != nil {
+			if actual, reported := status.Requests[name]; reported {
+				totals.actual[name] = actual
+			}
+		}
+		applied = append(applied, name)
+	}
+	return applied
+}

@@ -1,0 +1,53 @@
+package convert
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+)
+
+func node(object *corev1.Node) cluster.Record {
+	record := &cluster.Node{
+		Key:           cluster.Key{Name: shared(object.Name)},
+		Labels:        labelList(object.Labels),
+		Taints:        taints(object.Spec.Taints),
+		Created:       Time(&object.CreationTimestamp),
+		Unschedulable: object.Spec.Unschedulable,
+	}
+	allocatable := object.Status.Allocatable
+	for _, name := range slices.Sorted(maps.Keys(allocatable)) {
+		// Most nodes list huge page sizes of which they have none.
+		if value := amountIn(allocatable, name); value > 0 {
+			record.Allocatable = append(record.Allocatable, cluster.Amount{Name: shared(string(name)), Value: value})
+		}
+	}
+	for _, condition := range object.Status.Conditions {
+		if condition.Type == corev1.NodeReady {
+			record.Ready = condition.Status == corev1.ConditionTrue
+		}
+	}
+	if kubelet, err := version.ParseGeneric(object.Status.NodeInfo.KubeletVersion); err == nil {
+		record.KubeletMinor = int(kubelet.Minor())
+	}
+	return record
+}
+
+var taintSets pool[cluster.Taints]
+
+func taints(all []corev1.Taint) *cluster.Taints {
+	hard := slices.DeleteFunc(all, func(taint corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectNoSchedule && taint.Effect != corev1.TaintEffectNoExecute
+	})
+	if len(hard) == 0 {
+		return nil
+	}
+	content := newIdentity()
+	for _, taint := range hard {
+		content.text(taint.Key, taint.Value, string(taint.Effect))
+	}
+	return taintSets.get(content, func() *cluster.Taints { return &cluster.Taints{List: slices.Clone(hard)} })
+}

@@ -1,0 +1,185 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+)
+
+// workload fills in what all seven kinds share.
+func workload(kind cluster.Kind, meta *metav1.ObjectMeta, observedGeneration int64, template *corev1.PodTemplateSpec) *cluster.Workload {
+	record := &cluster.Workload{
+		Key:        Key(meta),
+		Kind:       kind,
+		UID:        uid(meta.UID),
+		Owner:      controllerOf(meta),
+		Generation: meta.Generation,
+		Observed:   observedGeneration >= meta.Generation,
+		Created:    Time(&meta.CreationTimestamp),
+		Deleting:   meta.DeletionTimestamp != nil,
+	}
+	if !cluster.BelongsToOwner(kind, record.Owner) {
+		record.Settings = settings(meta.Annotations)
+		record.Template = &cluster.Shape{Labels: sharedLabels(template.Labels), Demand: templateDemand(&template.Spec)}
+		record.Template.Placement, record.Template.Pin = placement(&template.Spec)
+		record.Template.Pin = cmp.Or(template.Spec.NodeName, record.Template.Pin)
+	}
+	return record
+}
+
+// templateDigest ignores the hash label, as the Deployment controller does when it compares templates.
+func templateDigest(template *corev1.PodTemplateSpec) uint64 {
+	delete(template.Labels, cluster.LabelTemplateHash)
+	return newIdentity().message(template).finish()[0]
+}
+
+func budget(value *intstr.IntOrString, fallback cluster.Budget) cluster.Budget {
+	if value == nil {
+		return fallback
+	}
+	if parsed, valid := parseBudget(value.String()); valid {
+		return parsed
+	}
+	return fallback
+}
+
+func annotatedNumber(meta *metav1.ObjectMeta, name string) int64 {
+	number, _ := strconv.ParseInt(meta.Annotations[name], 10, 64) // 0 if absent
+	return number
+}
+
+// RevisionAnnotation numbers a Deployment's ReplicaSets.
+const RevisionAnnotation = "deployment.kubernetes.io/revision"
+
+func deployment(object *appsv1.Deployment) cluster.Record {
+	spec, status := &object.Spec, &object.Status
+	record := workload(cluster.KindDeployment, &object.ObjectMeta, status.ObservedGeneration, &spec.Template)
+	record.Replicas, record.MinReady = ptr.Deref(spec.Replicas, 1), spec.MinReadySeconds
+	record.TemplateDigest = templateDigest(&spec.Template)
+	rolling, quarter := ptr.Deref(spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{}), cluster.Budget{Value: 25, Percent: true}
+	record.Strategy = cluster.Strategy{MaxSurge: budget(rolling.MaxSurge, quarter), MaxUnavailable: budget(rolling.MaxUnavailable, quarter)}
+	if spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
+		record.Strategy = cluster.Strategy{Type: cluster.Recreate}
+	}
+	record.Deployment = &cluster.Deployment{
+		Deadline:       cluster.Seconds(ptr.Deref(spec.ProgressDeadlineSeconds, 0)),
+		Paused:         spec.Paused,
+		HasUpdatedPods: status.UpdatedReplicas > 0,
+	}
+	for _, condition := range status.Conditions {
+		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime), Time(&condition.LastUpdateTime))
+		switch {
+		case condition.Type == appsv1.DeploymentAvailable && condition.Status == corev1.ConditionFalse:
+			record.Deployment.UnavailableSince = Time(&condition.LastTransitionTime)
+		case condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded":
+			record.Deployment.DeadlineExceeded = true
+		}
+	}
+	return record
+}
+
+func replicaSet(object *appsv1.ReplicaSet) cluster.Record {
+	record := workload(cluster.KindReplicaSet, &object.ObjectMeta, object.Status.ObservedGeneration, &object.Spec.Template)
+	record.Replicas, record.MinReady = ptr.Deref(object.Spec.Replicas, 1), object.Spec.MinReadySeconds
+	if record.Owner.Is(cluster.KindDeployment) {
+		record.Revision = annotatedNumber(&object.ObjectMeta, RevisionAnnotation)
+		record.TemplateDigest = templateDigest(&object.Spec.Template)
+	}
+	for _, condition := range object.Status.Conditions {
+		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime))
+	}
+	return record
+}
+
+func replicationController(object *corev1.ReplicationController) cluster.Record {
+	template := cmp.Or(object.Spec.Template, &corev1.PodTemplateSpec{})
+	record := workload(cluster.KindReplicationController, &object.ObjectMeta, object.Status.ObservedGeneration, template)
+	record.Replicas, record.MinReady = ptr.Deref(object.Spec.Replicas, 1), object.Spec.MinReadySeconds
+	for _, condition := range object.Status.Conditions {
+		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime))
+	}
+	return record
+}
+
+func statefulSet(object *appsv1.StatefulSet) cluster.Record {
+	spec := &object.Spec
+	record := workload(cluster.KindStatefulSet, &object.ObjectMeta, object.Status.ObservedGeneration, &spec.Template)
+	record.Replicas, record.MinReady = ptr.Deref(spec.Replicas, 1), spec.MinReadySeconds
+	set := &cluster.StatefulSet{
+		CurrentRevision: object.Status.CurrentRevision,
+		UpdateRevision:  object.Status.UpdateRevision,
+		Ordered:         spec.PodManagementPolicy != appsv1.ParallelPodManagement,
+	}
+	record.StatefulSet = set
+	if spec.Ordinals != nil {
+		set.FirstOrdinal = int(spec.Ordinals.Start)
+	}
+	if spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+		record.Strategy.Type = cluster.OnDelete
+	} else if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		set.Partition = int(ptr.Deref(rolling.Partition, 0))
+	}
+	for i := range spec.VolumeClaimTemplates {
+		set.ClaimTemplates = append(set.ClaimTemplates, spec.VolumeClaimTemplates[i].Name)
+	}
+	slices.Sort(set.ClaimTemplates)
+	set.ClaimTemplates = slices.Compact(set.ClaimTemplates)
+	if spec.Selector != nil {
+		set.ClaimSelector = equalities(spec.Selector.MatchLabels)
+	}
+	for _, condition := range object.Status.Conditions {
+		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime))
+	}
+	return record
+}
+
+func daemonSet(object *appsv1.DaemonSet) cluster.Record {
+	spec := &object.Spec
+	digest := templateDigest(&spec.Template)
+	spec.Template.Spec.Tolerations = append(spec.Template.Spec.Tolerations, daemonTolerations(spec.Template.Spec.HostNetwork)...)
+	record := workload(cluster.KindDaemonSet, &object.ObjectMeta, object.Status.ObservedGeneration, &spec.Template)
+	record.TemplateDigest, record.MinReady = digest, spec.MinReadySeconds
+	record.Revision = annotatedNumber(&object.ObjectMeta, appsv1.DeprecatedTemplateGeneration)
+	if spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
+		record.Strategy.Type = cluster.OnDelete
+	} else if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		record.Strategy.MaxSurge = budget(rolling.MaxSurge, cluster.Budget{})
+	}
+	for _, condition := range object.Status.Conditions {
+		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime))
+	}
+	return record
+}
+
+// daemonTolerations are those that the DaemonSet controller adds to every pod.
+func daemonTolerations(hostNetwork bool) []corev1.Toleration {
+	var list []corev1.Toleration
+	add := func(effect corev1.TaintEffect, keys ...string) {
+		for _, key := range keys {
+			list = append(list, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect})
+		}
+	}
+	add(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
+	add(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+	if hostNetwork {
+		add(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
+	}
+	return list
+}
+
+// revision keeps only a DaemonSet's: a StatefulSet's status names its revisions itself.
+func revision(object *appsv1.ControllerRevision) cluster.Record {
+	owner := controllerOf(object)
+	if !owner.Is(cluster.KindDaemonSet) {
+		return nil
+	}
+	return &cluster.Revision{Key: Key(object), Owner: owner, Hash: object.Labels[cluster.LabelRevisionHash], Number: object.Revision}
+}

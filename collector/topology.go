@@ -1,0 +1,78 @@
+package collector
+
+import (
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+)
+
+var topologyGauges = gaugeGroup{
+	name:  "topology",
+	help:  "skew and survival across zones and other failure domains",
+	needs: ownership | cluster.Kinds(cluster.KindNode, cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDaemonSet),
+	judge: func(e *derive.Evaluation, v *verdicts) { v.topology = e.Topology(v.group) },
+	gauges: []*gauge{
+		{
+			name:   "workload_topology_skew",
+			help:   "Pods in the fullest domain minus the global minimum, as the scheduler counts them. Without a constraint: most minus fewest of the workload's own placed pods.",
+			labels: []string{"topology_key", "when_unsatisfiable"},
+			perWorkload: func(v *verdicts, out *samples) {
+				for _, skew := range v.topology.Skews {
+					out.add(float64(skew.Skew), skew.Key, skew.WhenUnsatisfiable)
+				}
+			},
+		},
+		{
+			name:   "workload_topology_max_skew",
+			help:   "The spread constraint's maxSkew.",
+			labels: []string{"topology_key", "when_unsatisfiable"},
+			perWorkload: func(v *verdicts, out *samples) {
+				for _, skew := range v.topology.Skews {
+					if skew.WhenUnsatisfiable != "" {
+						out.add(float64(skew.MaxSkew), skew.Key, skew.WhenUnsatisfiable)
+					}
+				}
+			},
+		},
+		{
+			name:   "workload_topology_ready_pods",
+			help:   "Ready pods in each domain that holds one of the workload's pods or a node eligible for them.",
+			labels: []string{"topology_key", "domain"},
+			perWorkload: func(v *verdicts, out *samples) {
+				for _, layout := range v.topology.Layouts {
+					for _, domain := range layout.Domains {
+						out.add(float64(domain.Ready), layout.Key, domain.Name)
+					}
+				}
+			},
+		},
+		{
+			name:   "workload_topology_surviving_pods",
+			help:   "Ready pods that are left if the workload's fullest domain is lost.",
+			labels: []string{"topology_key"},
+			perWorkload: func(v *verdicts, out *samples) {
+				for _, layout := range v.topology.Layouts {
+					out.add(float64(layout.Surviving), layout.Key)
+				}
+			},
+		},
+		{
+			name:   "workload_topology_disrupted_domains",
+			help:   "Domains in which the workload has an unready or terminating pod.",
+			labels: []string{"topology_key"},
+			perWorkload: func(v *verdicts, out *samples) {
+				for _, layout := range v.topology.Layouts {
+					out.add(float64(layout.Disrupted), layout.Key)
+				}
+			},
+		},
+		{
+			name: "workload_topology_max_disrupted_domains",
+			help: "Domains that may be disrupted at once: the annotation workload-exporter/max-disrupted-domains, else 1 for a StatefulSet.",
+			perWorkload: func(v *verdicts, out *samples) {
+				if limit := v.topology.MaxDisrupted; limit != nil {
+					out.add(float64(*limit))
+				}
+			},
+		},
+	},
+}

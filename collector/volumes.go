@@ -1,0 +1,57 @@
+package collector
+
+import (
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+)
+
+var volumeGauges = gaugeGroup{
+	name:  "volumes",
+	help:  "the state of StatefulSets' volume claims",
+	needs: cluster.Kinds(cluster.KindPod, cluster.KindNode, cluster.KindStatefulSet, cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass),
+	judge: func(e *derive.Evaluation, v *verdicts) { v.volumes = e.Volumes(v.group) },
+	gauges: []*gauge{
+		&conditionGauge,
+		{
+			name:   "workload_volume_claims",
+			help:   "The StatefulSet's claims by state. Bound is always present, the others when above 0.",
+			labels: []string{"template", "state"},
+			perWorkload: perTemplate(func(claims *derive.TemplateClaims, out *samples) {
+				for state := range derive.ClaimStateCount {
+					if count := claims.Counts[state]; count > 0 || state == derive.ClaimBound {
+						out.add(float64(count), claims.Name, state.String())
+					}
+				}
+			}),
+		},
+		{
+			name:   "workload_volume_claim_state",
+			help:   "1 for each claim that is not plain Bound.",
+			labels: []string{"template", "persistentvolumeclaim", "state"},
+			perWorkload: perTemplate(func(claims *derive.TemplateClaims, out *samples) {
+				for _, claim := range claims.Notable {
+					out.add(1, claims.Name, claim.Name, claim.State.String())
+				}
+			}),
+		},
+		{
+			name:   "workload_volume_orphaned_bytes",
+			help:   "Capacity of the claims whose ordinal is outside the desired range.",
+			labels: []string{"template"},
+			perWorkload: perTemplate(func(claims *derive.TemplateClaims, out *samples) {
+				out.add(float64(claims.OrphanedBytes), claims.Name)
+			}),
+		},
+	},
+}
+
+func perTemplate(add func(*derive.TemplateClaims, *samples)) func(*verdicts, *samples) {
+	return func(v *verdicts, out *samples) {
+		if v.volumes == nil {
+			return
+		}
+		for i := range v.volumes.Templates {
+			add(&v.volumes.Templates[i], out)
+		}
+	}
+}
