@@ -1,0 +1,149 @@
+// Command bench fills a real API server, then measures this exporter and kube-state-metrics on it in turn. It needs Linux.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+	"text/tabwriter"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/workloadexporter/workload_exporter/test/controlplane"
+	"github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/tools"
+)
+
+func main() {
+	var scale fixture.Scale
+	flag.IntVar(&scale.Nodes, "nodes", 1000, "nodes in the cluster")
+	flag.IntVar(&scale.Pods, "pods", 30000, "pods in the cluster")
+	again := flag.Bool("again", false, "keep the cluster; on each SIGHUP, rebuild the exporter and measure again")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, scale, *again)
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, scale fixture.Scale, again bool) error {
+	hangUps := make(chan os.Signal, 1)
+	if again {
+		signal.Notify(hangUps, syscall.SIGHUP)
+	}
+	folder, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	plane, err := controlplane.Start(ctx, folder)
+	if err != nil {
+		return err
+	}
+	defer plane.Stop()
+	log.Printf("Filling the API server with %d nodes and %d pods; its kubeconfig is %s", scale.Nodes, scale.Pods, plane.Kubeconfig)
+	if err := fill(ctx, plane, scale); err != nil {
+		return err
+	}
+	for {
+		err := compare(ctx, &bench{plane: plane, folder: folder, scale: scale})
+		if !again {
+			return err
+		}
+		log.Printf("Done (error: %v). Waiting for SIGHUP to process %d", err, os.Getpid())
+		select {
+		case <-hangUps:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func fill(ctx context.Context, plane *controlplane.Plane, scale fixture.Scale) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(8)
+	objects, reported := 0, time.Now()
+	for batch := range scale.Batches() {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error { return controlplane.Plant(ctx, plane.Client, batch) })
+		if objects += len(batch); time.Since(reported) > time.Minute {
+			log.Printf("%d objects", objects)
+			reported = time.Now()
+		}
+	}
+	return group.Wait()
+}
+
+func compare(ctx context.Context, b *bench) error {
+	ourBinary, err := tools.BuildExporter(b.folder)
+	if err != nil {
+		return err
+	}
+	peerBinary, err := tools.Find("kube-state-metrics")
+	if err != nil {
+		return err
+	}
+	for _, streamed := range []bool{false, true} {
+		ours, err := b.measure(ctx, workloadExporter(ourBinary), streamed)
+		if err != nil {
+			return err
+		}
+		peer, err := b.measure(ctx, kubeStateMetrics(peerBinary), streamed)
+		if err != nil {
+			return err
+		}
+		if err := printComparison(b.scale, streamed, ours, peer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printComparison(scale fixture.Scale, streamed bool, ours, peer figures) error {
+	type row struct {
+		name       string
+		ours, peer float64
+		format     string
+		// target is the N of "at most 1/N", or 0.
+		target float64
+	}
+	lists, peakTarget := "not streamed", 8.0
+	if streamed {
+		lists, peakTarget = "streamed", 0
+	}
+	rows := []row{
+		{"Peak memory against the peer's peak (MiB)", ours.peakMiB, peer.peakMiB, "%.0f", peakTarget},
+		{"Peak memory against the peer's settled (MiB)", ours.peakMiB, peer.settledMiB, "%.0f", 4},
+		{"Settled memory (MiB)", ours.settledMiB, peer.settledMiB, "%.0f", 0},
+		{"CPU for a scrape (s)", ours.scrapeCPU, peer.scrapeCPU, "%.3f", 8},
+		{"CPU to sync (s)", ours.syncCPU, peer.syncCPU, "%.2f", 2},
+		{"Series", float64(ours.series), float64(peer.series), "%.0f", 15},
+	}
+	lines := []string{fmt.Sprintf("\n%d nodes, %d pods, lists %s\tworkload_exporter\tkube-state-metrics\tratio\ttarget", scale.Nodes, scale.Pods, lists)}
+	for _, row := range rows {
+		verdict := ""
+		if row.target > 0 {
+			verdict = fmt.Sprintf("1/%.0f met", row.target)
+			if row.ours*row.target > row.peer {
+				verdict = fmt.Sprintf("1/%.0f MISSED", row.target)
+			}
+		}
+		lines = append(lines, fmt.Sprintf("%s\t"+row.format+"\t"+row.format+"\t1/%.1f\t%s", row.name, row.ours, row.peer, row.peer/row.ours, verdict))
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	for _, line := range lines {
+		if _, err := fmt.Fprintln(table, line); err != nil {
+			return err
+		}
+	}
+	return table.Flush()
+}
