@@ -90,7 +90,10 @@ groups:
               {{- $slots := 0.0 -}}
               {{- range printf "min(workload_rollout_slots{%s,cause=%q})" $w $cause | query }}{{ $slots = .Value }}{{ end -}}
               Its pods exclude each other by {{ $by }} ({{ $cause }}), which leaves {{ printf "%.0f" $slots }} slot{{ if ne $slots 1.0 }}s{{ end }}
-              {{- range printf "max(workload_replicas_desired{%s})" $w | query }} for {{ printf "%.0f" .Value }} replica{{ if ne .Value 1.0 }}s{{ end }}{{ end }}.
+              {{- range printf "max(workload_replicas_desired{%s})" $w | query }} for {{ printf "%.0f" .Value }} replica{{ if ne .Value 1.0 }}s{{ end }}{{ end }}
+              {{- range printf "topk(1, max by (port, holder_namespace, holder_workload) (workload_port_conflict_nodes{%s} unless workload_port_conflict_nodes{%s,holder_namespace=%q,holder_workload=%q}))" $w $w $labels.namespace $labels.workload | query -}}
+                ; {{ .Labels.holder_namespace }}/{{ .Labels.holder_workload }} holds port {{ .Labels.port }} on {{ printf "%.0f" .Value }} more
+              {{- end }}.
               {{- if eq $slots 0.0 }} No node can take a new pod, so raising maxUnavailable or maxSurge would not help: uncordon, free or add a node, or correct the selector.
               {{- else }} Set maxUnavailable to {{ range printf "max(workload_rollout_required_max_unavailable{%s})" $w | query }}{{ printf "%.0f" .Value }} or more{{ else }}a higher number{{ end }}, or add nodes; maxSurge cannot help.
               {{- end -}}

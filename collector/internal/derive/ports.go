@@ -105,7 +105,7 @@ func (e *Evaluation) closedByOthers(group *cluster.Group, ports []cluster.HostPo
 	closed := e.nodes.None()
 	for _, port := range ports {
 		for _, holder := range e.heldPorts().bound[port.Port] {
-			if holder.pod.Group != group && holder.Conflicts(port) {
+			if holder.pod.Group != group && holder.Conflicts(port) && e.keptAfterApply(holder) {
 				closed.Add(holder.node)
 			}
 		}
@@ -118,7 +118,7 @@ func (e *Evaluation) PortConflicts(group *cluster.Group) *PortConflicts {
 	if group.Partial || !e.knows(cluster.KindNode) || !usesHostPort(group) {
 		return nil
 	}
-	if group.Object != nil && group.Object.Proposed {
+	if isProposed(group) {
 		return e.proposedPortConflicts(group)
 	}
 	conflicts := &PortConflicts{}

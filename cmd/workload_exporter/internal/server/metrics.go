@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
@@ -23,12 +24,13 @@ type metricsHandler struct {
 	source Source
 	logger *slog.Logger
 
-	// evaluating lets one evaluation run at a time, and guards zipper and lastSize.
-	evaluating sync.Mutex
-	zipper     *gzip.Writer
-	lastSize   int
+	// zipper and lastSize belong to the one rendering that is running.
+	zipper   *gzip.Writer
+	lastSize int
 
 	mutex sync.Mutex
+	// latest is closed when the newest rendering is done.
+	latest chan struct{}
 	// next is the rendering that has not begun, which new scrapes join: none gets data from before it asked.
 	next *rendering
 	// held lists the renderings that have readers, oldest first.
@@ -36,7 +38,7 @@ type metricsHandler struct {
 }
 
 type rendering struct {
-	once    sync.Once
+	done    chan struct{}
 	zipped  []byte
 	err     error
 	readers map[*http.ResponseController]struct{}
@@ -46,7 +48,7 @@ func (h *metricsHandler) ServeHTTP(w http.ResponseWriter, request *http.Request)
 	reader := http.NewResponseController(w)
 	result := h.join(reader)
 	defer h.leave(result, reader)
-	result.once.Do(func() { h.render(result) })
+	<-result.done
 	if result.err != nil {
 		h.logger.Error("Cannot write the metrics", "err", result.err)
 		answer(w, http.StatusInternalServerError, "Cannot write the metrics: "+result.err.Error())
@@ -88,8 +90,9 @@ func (h *metricsHandler) join(reader *http.ResponseController) *rendering {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	if h.next == nil {
-		h.next = &rendering{readers: map[*http.ResponseController]struct{}{}}
-		h.held = append(h.held, h.next)
+		h.next = &rendering{done: make(chan struct{}), readers: map[*http.ResponseController]struct{}{}}
+		go h.render(h.next, h.latest)
+		h.held, h.latest = append(h.held, h.next), h.next.done
 	}
 	if len(h.held) > maxRenderings {
 		for slow := range h.held[0].readers {
@@ -109,9 +112,16 @@ func (h *metricsHandler) leave(result *rendering, reader *http.ResponseControlle
 	}
 }
 
-func (h *metricsHandler) render(result *rendering) {
-	h.evaluating.Lock()
-	defer h.evaluating.Unlock()
+func (h *metricsHandler) render(result *rendering, after <-chan struct{}) {
+	defer close(result.done)
+	defer func() {
+		if problem := recover(); problem != nil {
+			result.err = fmt.Errorf("%v", problem)
+		}
+	}()
+	if after != nil {
+		<-after
+	}
 	h.mutex.Lock()
 	h.next = nil
 	h.mutex.Unlock()

@@ -5,5 +5,5 @@ import _ "embed" // for the directive below
 
 // Cluster is a gzipped dump. `make generate` writes it from test/fixture/demo.go.
 //
-//go:embed cluster.yaml.gz
+//go:embed cluster.json.gz
 var Cluster []byte

@@ -1,0 +1,204 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/crypto/bcrypt"
+	"k8s.io/client-go/util/cert"
+
+	"github.com/workloadexporter/workload_exporter/test/controlplane"
+	"github.com/workloadexporter/workload_exporter/test/expect"
+	"github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/golden"
+)
+
+const clusters = "../../test/clusters/"
+
+type result struct {
+	code     int
+	out, err string
+}
+
+func execute(t *testing.T, input string, args ...string) result {
+	var out, complaints strings.Builder
+	code := run(t.Context(), args, streams{strings.NewReader(input), &out, &complaints})
+	return result{code, out.String(), complaints.String()}
+}
+
+func write(t *testing.T, name, content string) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// answers returns the metrics and the alerts.
+func answers(t *testing.T, flags ...string) []expect.Series {
+	metrics, checked := execute(t, "", append([]string{"metrics"}, flags...)...), execute(t, "", append([]string{"check", "-o", "json"}, flags...)...)
+	var document struct {
+		Alerts []struct{ Labels, Annotations map[string]string }
+	}
+	if err := json.Unmarshal([]byte(checked.out), &document); err != nil || metrics.code != exitOK || metrics.err != "" {
+		t.Fatal(err, metrics.err, checked.err)
+	}
+	series := expect.Parse(metrics.out)
+	for _, alert := range document.Alerts {
+		series = append(series, expect.Alert(alert.Labels, alert.Annotations))
+	}
+	return series
+}
+
+func TestCapturedClusters(t *testing.T) {
+	for _, path := range golden.Glob(t, clusters+"*.expect") {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			flags := []string{"--snapshot", strings.TrimSuffix(path, ".expect") + ".yaml.gz"}
+			var series []expect.Series
+			for _, line := range expect.Lines(golden.Read(t, path)) {
+				switch word, rest, _ := strings.Cut(line, " "); word {
+				case "flags":
+					flags = append(flags, strings.Fields(rest)...)
+				case "at":
+					series = answers(t, append(flags, "--now", rest)...)
+				default:
+					if err := expect.Check(series, line); err != nil {
+						t.Error(err)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestObservedRollouts(t *testing.T) {
+	for dump, gauge := range map[string]string{"before": "workload_rollout_deadlock_predicted", "after": "workload_rollout_deadlock"} {
+		want := ""
+		for _, row := range expect.Lines(golden.Read(t, clusters+"rollouts/outcomes.tsv"))[1:] {
+			fields := strings.Fields(row)
+			want += fmt.Sprintf("%s{namespace=%q} %s\n", gauge, fields[0], map[string]string{"deadlock": "1", "replaced": "zero"}[fields[len(fields)-1]])
+		}
+		if err := expect.Check(answers(t, "--snapshot", clusters+"rollouts/"+dump+".yaml.gz"), want); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestCommandLine(t *testing.T) {
+	t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "none"))
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	healthy, demo := "--snapshot="+clusters+"healthy.yaml.gz", fixture.Demo()
+	unreachable := write(t, "kubeconfig", fmt.Sprintf(`{"clusters": [{"name": "c", "cluster": {"server": "http://%s"}}], "contexts": [{"name": "c", "context": {"cluster": "c"}}], "current-context": "c"}`, controlplane.FreeAddress()))
+	ownRules := write(t, "own.yaml", `groups: [{name: own, rules: [{alert: Own, expr: 'vector(1)', annotations: {summary: "red\e[31m"}}]}]`)
+	const manifest = `{"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": {"name": "new"}, "spec": {"template": {"spec": {"containers": [{"ports": [{"hostPort": 9100}]}]}}}}`
+	for _, test := range []struct {
+		args, input string
+		want        result
+	}{
+		{"--help", "", result{exitOK, "--[no-]collector.volumes", ""}},
+		{"check --help", "", result{exitOK, "--manifest=FILE", ""}},
+		{"--version", "", result{exitOK, "workload_exporter, version", ""}},
+		{"--no-such-flag", "", result{exitError, "", "unknown long flag '--no-such-flag'; see --help"}},
+		{"metrics", "", result{exitError, "", "tried the files in $KUBECONFIG, then the in-cluster service account"}},
+		{"serve", "", result{exitError, "", "--snapshot FILE to read a dump, or --demo"}},
+		{"check --kubeconfig " + unreachable, "", result{exitError, "", "connection refused"}},
+		{"check --context other --kubeconfig " + unreachable, "", result{exitError, "", `context "other" does not exist`}},
+		{"metrics --demo --now yesterday", "", result{exitError, "", "not an RFC 3339 time"}},
+		{"--demo --web.telemetry-path=metrics", "", result{exitError, "", "must be a path"}},
+		{"metrics --snapshot no-such-file", "", result{exitError, "", "no-such-file: no such file"}},
+		{"metrics --snapshot -", "kind: [", result{exitError, "", "standard input: line 1: invalid YAML"}},
+		{"metrics --snapshot - --metric-allowlist=slo{1,2}ts,x", string(demo.JSON()), result{exitOK, "workload_rollout_slots{", ""}},
+		{"check " + healthy, "", result{exitOK, "No problems found. Checked 7 workloads with 17 pods on 6 nodes", ""}},
+		{"check -o json " + healthy, "", result{exitOK, `"alerts": [],`, ""}},
+		{"check --no-collector.ports " + healthy, "", result{exitOK, "Could not check what needs the 6 gauges that flags leave out", ""}},
+		{"check --snapshot -", string(demo.Without("Node").JSON()), result{exitFindings, "Could not check what needs Node objects.\n", "The dump has no Node"}},
+		{"check --demo", "", result{exitFindings, "critical WorkloadDown (Prometheus would wait 2m)", ""}},
+		{"check --demo --fail-on never", "", result{exitOK, "WorkloadDown", ""}},
+		{"check --demo --namespaces data", "", result{exitFindings, "0 critical", ""}},
+		{"check --demo --namespaces data --fail-on critical", "", result{exitOK, "0 critical", ""}},
+		{"check --rules " + ownRules + " " + healthy, "", result{exitFindings, `red\x1b[31m`, ""}},
+		{"check --demo --manifest -", manifest, result{exitFindings, "held by daemonset monitoring/node-agent on 6 nodes", ""}},
+		{"check --demo --manifest -", strings.Replace(manifest, "9100", "9101", 1), result{exitOK, "No problems found. Checked the host ports and rollouts of 1 workload", ""}},
+	} {
+		got := execute(t, test.input, strings.Fields(test.args)...)
+		if got.code != test.want.code || !strings.Contains(got.out, test.want.out) || !strings.Contains(got.err, test.want.err) ||
+			(got.err == "") != (test.want.err == "") || strings.Contains(got.out, "\x1b") {
+			t.Errorf("%s: want %v, got %.1500v", test.args, test.want, got)
+		}
+	}
+}
+
+func TestServeWithTLSAndBasicAuth(t *testing.T) {
+	certificate, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	hash, _ := bcrypt.GenerateFromPassword([]byte("password"), bcrypt.MinCost)
+	webConfig := write(t, "web.yaml", fmt.Sprintf("{tls_server_config: {cert: %q, key: %q}, basic_auth_users: {user: %q}}", certificate, key, hash))
+	address := controlplane.FreeAddress()
+	ctx, stop := context.WithCancel(t.Context())
+	exited := make(chan int)
+	go func() {
+		exited <- run(ctx, []string{"--demo", "--web.listen-address", address, "--web.config.file", webConfig}, streams{nil, io.Discard, io.Discard})
+	}()
+
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig.RootCAs, _ = cert.NewPoolFromBytes(certificate)
+	get := func(url string) string {
+		response, err := (&http.Client{Transport: transport}).Get(url)
+		if err != nil {
+			return err.Error()
+		}
+		defer func() { _ = response.Body.Close() }()
+		body, _ := io.ReadAll(response.Body)
+		return response.Status + " " + string(body)
+	}
+	for try := 0; try < 600 && strings.Contains(get("https://"+address), "refused"); try++ {
+		time.Sleep(50 * time.Millisecond)
+	}
+	for url, want := range map[string]string{
+		"%s/metrics":                 "401 Unauthorized",
+		"user:password@%s/metrics":   `workload_replicas_desired{namespace="shop",workload_type="deployment",workload="web"} 6`,
+		"user:password@%s/":          `href="/metrics"`,
+		"user:password@%s/-/healthy": "200 OK",
+		"user:password@%s/-/ready":   "200 OK",
+		"user:password@%s/other":     "404 Not Found",
+	} {
+		if got := get("https://" + fmt.Sprintf(url, address)); !strings.Contains(got, want) {
+			t.Errorf("%s: want %s, got %.300s", url, want, got)
+		}
+	}
+	transport.CloseIdleConnections()
+	stop()
+	if code := <-exited; code != exitOK {
+		t.Errorf("exit code %d", code)
+	}
+}
+
+func TestREADMEShowsRealOutput(t *testing.T) {
+	const command = "$ go run ./cmd/workload_exporter "
+	_, example, _ := strings.Cut(golden.Read(t, "../../README.md"), command)
+	example, _, _ = strings.Cut(example, "```")
+	args, shown, _ := strings.Cut(example, "\n")
+	if printed := execute(t, "", strings.Fields(args)...).out; !strings.HasPrefix(args, "check --demo") || strings.Join(strings.Fields(shown), " ") != strings.Join(strings.Fields(printed), " ") {
+		t.Errorf("the README should show:\n%s", printed)
+	}
+}
+
+func TestEveryFlagIsDocumented(t *testing.T) {
+	page := golden.Read(t, "../../docs/usage.md")
+	for word := range strings.FieldsSeq(strings.ReplaceAll(execute(t, "", "check", "--help").out, "[no-]", "")) {
+		name, _, _ := strings.Cut(word, "=")
+		if name = strings.TrimRight(name, ".,"); strings.HasPrefix(name, "--") && !strings.HasPrefix(name, "--help") && !strings.HasPrefix(name, "--collector.") && !strings.Contains(page, "`"+name) {
+			t.Errorf("docs/usage.md lacks %s", name)
+		}
+	}
+}

@@ -1,0 +1,326 @@
+package dump
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
+	"github.com/workloadexporter/workload_exporter/test/fixture"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+type object = map[string]any
+
+func sample() (objects []object) {
+	for _, typed := range fixture.Demo().Objects {
+		var generic object
+		if err := json.Unmarshal(must(json.Marshal(typed)), &generic); err != nil {
+			panic(err)
+		}
+		objects = append(objects, generic)
+	}
+	return objects
+}
+
+func asYAML(value any) string  { return string(must(yaml.Marshal(value))) }
+func asJSON(value any) string  { return string(must(json.MarshalIndent(value, "", "    "))) + "\n" }
+func oneLine(value any) string { return string(must(json.Marshal(value))) }
+
+func listOf(objects []object) object {
+	return object{"apiVersion": "v1", "kind": "List", "items": objects, "metadata": object{"resourceVersion": ""}}
+}
+
+// typedLists returns one list for each kind, whose items name none.
+func typedLists() (lists []object) {
+	byKind := map[any]object{}
+	for _, item := range sample() {
+		kind := item["kind"]
+		if byKind[kind] == nil {
+			byKind[kind] = object{"apiVersion": item["apiVersion"], "kind": fmt.Sprint(kind, "List"), "items": []object{}}
+			lists = append(lists, byKind[kind])
+		}
+		delete(item, "kind")
+		delete(item, "apiVersion")
+		byKind[kind]["items"] = append(byKind[kind]["items"].([]object), item)
+	}
+	return lists
+}
+
+func each(objects []object, encode func(any) string, separator string) string {
+	var parts []string
+	for _, item := range objects {
+		parts = append(parts, encode(item))
+	}
+	return strings.Join(parts, separator)
+}
+
+func kindFirst(value any) string {
+	list := value.(object)
+	return fmt.Sprintf("{\n  \"kind\": %q,\n  \"apiVersion\": %q,\n  \"items\": %s}\n", list["kind"], list["apiVersion"], asJSON(list["items"]))
+}
+
+func zipped(text string) string {
+	var buffer bytes.Buffer
+	writer := gzip.NewWriter(&buffer)
+	must(io.WriteString(writer, text))
+	must(0, writer.Close())
+	return buffer.String()
+}
+
+func utf16(text string, order unicode.Endianness) string {
+	return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
+}
+
+// objectsAt returns the objects of the kinds that are read, in a form that can be compared.
+func objectsAt(path, standardInput string) ([]string, error) {
+	var objects []string
+	err := ReadPath(path, strings.NewReader(standardInput), func(kind cluster.Kind, object convert.Object) error {
+		object.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+		objects = append(objects, kind.String()+oneLine(object))
+		return nil
+	})
+	slices.Sort(objects)
+	return objects, err
+}
+
+const containerLog = "==== START logs for container app of pod shop/web ====\n{\"level\": broken\n---\nkind: Pod\nno newline==== END logs for container app of pod shop/web ====\n"
+
+func TestEveryFormGivesTheSameObjects(t *testing.T) {
+	objects := sample()
+	want := must(objectsAt("-", string(fixture.Demo().JSON())))
+	if len(want) != len(objects)-1 { // all but the custom kind
+		t.Fatalf("read %d of %d objects", len(want), len(objects))
+	}
+	plain, half := asYAML(listOf(objects)), len(objects)/2
+	crlf := strings.NewReplacer("\n", "\r\n").Replace
+	const warnings = "Warning: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice\nW1225 12:00:00.000001   12 warnings.go:70] x: [\nError from server (Forbidden): secrets is forbidden\n"
+	unknown := []object{
+		{"apiVersion": "apps.kruise.io/v1beta1", "kind": "StatefulSet", "metadata": object{"name": "x"}, "spec": object{"replicas": "many"}},
+		{"apiVersion": "example.com/v1", "kind": "Basket", "metadata": "odd", "items": []string{"apple"}},
+	}
+	for name, text := range map[string]string{
+		"-o yaml":                plain,
+		"-o json":                asJSON(listOf(objects)),
+		"minified JSON":          oneLine(listOf(objects)),
+		"a JSON array":           asJSON(objects),
+		"a YAML sequence":        asYAML(objects),
+		"several documents":      "%YAML 1.1\n---\n" + each(objects, asYAML, "--- # next\n") + "...\n",
+		"concatenated JSON":      each(objects, oneLine, ""),
+		"JSON between markers":   each(objects, asJSON, "---\n"),
+		"typed lists in YAML":    each(typedLists(), asYAML, "---\n"),
+		"typed lists in JSON":    each(typedLists(), asJSON, ""),
+		"cluster-info dump":      each(typedLists(), kindFirst, containerLog),
+		"appended YAML":          asYAML(listOf(objects[:half])) + asYAML(listOf(objects[half:])),
+		"YAML, then JSON":        asYAML(listOf(objects[:half])) + "---\n" + asJSON(listOf(objects[half:])),
+		"a list of lists":        asYAML(listOf(typedLists())),
+		"indented items":         "kind: List\nitems: # all\n\n  " + strings.ReplaceAll(asYAML(objects), "\n", "\n  "),
+		"flow-style YAML":        "---\n{kind: List, items: " + asJSON(objects) + "}",
+		"no final newline":       strings.TrimSpace(plain),
+		"gzip":                   zipped(plain),
+		"CRLF":                   crlf(plain),
+		"a byte-order mark":      "\ufeff" + asJSON(listOf(objects[:half])) + "\ufeff" + asJSON(listOf(objects[half:])),
+		"PowerShell":             utf16(crlf(plain), unicode.LittleEndian),
+		"zipped big-endian JSON": zipped(utf16(asJSON(listOf(objects)), unicode.BigEndian)),
+		"warnings above YAML":    warnings + plain,
+		"warnings above JSON":    warnings + asJSON(listOf(objects)),
+		"empty documents":        "---\n# nothing\n---\nnull\n---\n{}\n---\nkind: List\nitems: []\n---\n" + plain + "---\n",
+		"unknown kinds":          each(unknown, asYAML, "---\n") + "---\n" + each(unknown, asJSON, "") + asYAML(listOf(slices.Concat(unknown, objects))),
+		"unknown fields":         strings.ReplaceAll(plain, "\n  spec:\n", "\n  future: {a: [1]}\n  spec:\n    novel: true\n"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := objectsAt("-", text)
+			if difference := cmp.Diff(want, got); err != nil || difference != "" {
+				t.Errorf("%v %.1000s", err, difference)
+			}
+		})
+	}
+	t.Run("a folder", func(t *testing.T) {
+		folder := t.TempDir()
+		files := map[string]string{"shop/web/logs.txt": "{ not data", "._pods.json": "\x00\x05", "empty.yaml": ""}
+		for i, list := range typedLists() {
+			files[fmt.Sprintf("part-%d/%s.json.gz", i%2, list["kind"])] = zipped(kindFirst(list))
+		}
+		for name, content := range files {
+			must(0, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
+			must(0, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+		}
+		if difference := cmp.Diff(want, must(objectsAt(folder, ""))); difference != "" {
+			t.Errorf("%.1000s", difference)
+		}
+	})
+}
+
+const withAnchors = `kind: PodList
+items:
+- metadata: {name: a, labels: &labels {app: web, day: 2026-01-01}}
+  spec: &spec
+    hostNetwork: yes
+    nodeName: one
+    priority: 0x10
+- metadata: {name: b, labels: *labels}
+  spec:
+    nodeName: two
+    <<: [*spec]
+`
+
+func TestAnchorsReachAcrossItems(t *testing.T) {
+	second := must(objectsAt("-", withAnchors))[1]
+	for _, want := range []string{`"app":"web","day":"2026-01-01"`, `"nodeName":"two"`, `"hostNetwork":true`, `"priority":16`} {
+		if !strings.Contains(second, want) {
+			t.Errorf("no %s in %s", want, second)
+		}
+	}
+}
+
+func aliasBomb() string {
+	text := "kind: Pod\na0: &a0 [lol, lol]\n"
+	for i := 1; i < 60; i++ {
+		text += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+	}
+	return text
+}
+
+const secret = "hunter2"
+
+var brokenFiles = []struct{ text, want string }{
+	{"", "holds no Kubernetes objects"},
+	{"Error from server (Forbidden): pods is forbidden\n", "holds no Kubernetes objects"},
+	{"NAME READY\nweb  1/1\n", "line 1: this is not a Kubernetes object"},
+	{"\n\nreplicas: 3\n", "line 3: this object has no kind"},
+	{"items:\n- kind: Pod\n  metadata: {name: a}\n- kind: Pod\n  metadata:\n    name: a\n     oops: " + secret + "\nkind: List\n", "line 7: invalid YAML"},
+	{"apiVersion: v1\nitems:\n- kind: Pod\n  metadata: {name: a}\n", "line 4: the list ends without its kind"},
+	{"{\n \"kind\": \"List\",\n \"items\": [\n  {\"kind\": \"Pod\"", "line 4: the JSON ends in the middle"},
+	{"{\n \"kind\": \"List\",\n \"items\": [\n  {\"kind\":\n  oops}]}", "line 5: invalid JSON"},
+	{"{\"items\": [\n{},\n{\"metadata\": {\"name\": \"a\"},\n\"spec\": {\"replicas\": \"" + secret + "\"}}\n], \"kind\": \"DeploymentList\"}", `line 3: Deployment "a": json: cannot unmarshal string into Go struct field DeploymentSpec.spec.replicas`},
+	{"kind: Pod\nspec: *nowhere\n", "unknown anchor"},
+	{zipped(strings.Repeat("# padding\n", 1000))[:40], "gzip data is damaged or cut short"},
+	{"\x00\x01\x02binary", "invalid YAML"},
+	{aliasBomb(), "aliases expand past the limit of 4 MiB"},
+	{"kind: Pod\nspec: &self [*self]\n", "deeper than the limit"},
+	{"kind: Pod\nspec: &self {<<: *self}\n", "deeper than the limit"},
+	{"kind: Pod\nspec: " + strings.Repeat("[", 20_000), "deeper than the limit"},
+	{`{"kind": "Pod", "spec": ` + strings.Repeat("[", 20_000), "deeper than the limit"},
+	{zipped(strings.Repeat(" ", 40<<20)), "larger than the limit of 32 MiB"},
+}
+
+func TestBrokenFileGetsNamePlaceAndCause(t *testing.T) {
+	for _, broken := range brokenFiles {
+		path := filepath.Join(t.TempDir(), "dump.yaml")
+		must(0, os.WriteFile(path, []byte(broken.text), 0o600))
+		_, err := objectsAt(path, "")
+		if message := fmt.Sprint(err); !strings.HasPrefix(message, path+": ") || !strings.Contains(message, broken.want) || strings.Contains(message, secret) {
+			t.Errorf("for %.60q want %q, got %v", broken.text, broken.want, err)
+		}
+	}
+}
+
+func ignore(cluster.Kind, convert.Object) error { return nil }
+
+func TestLimitsOnAWholeFile(t *testing.T) {
+	small := defaultLimits
+	small.fileBytes, small.objects = 1<<20, 1000
+	for text, want := range map[string]string{
+		strings.Repeat("{}", 1001):                 "more objects than the limit of 1000",
+		strings.Repeat("Warning: again\n", 80_000): "larger than the limit of 1 MiB",
+	} {
+		if _, err := read("dump", strings.NewReader(text), small, ignore); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestMemoryFollowsRecordsNotText(t *testing.T) {
+	const items, itemSize = 1500, 20 << 10
+	padding := strings.Repeat("x", itemSize)
+	for name, form := range map[string][3]string{
+		"YAML":       {"items:\n", "- kind: Pod\n  padding: " + padding + "\n", "kind: List\n"},
+		"JSON":       {`{"items": [`, `{"kind": "Pod", "padding": "` + padding + `"},`, `null], "kind": "List"}`},
+		"typed YAML": {"items:\n", "- padding: " + padding + "\n", "kind: PodList\n"},
+	} {
+		parts := []io.Reader{strings.NewReader(form[0])}
+		for range items {
+			parts = append(parts, strings.NewReader(form[1]))
+		}
+		heap := func() int64 {
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			return int64(stats.HeapAlloc)
+		}
+		before, seen, grown := heap(), 0, int64(0)
+		must(read(name, io.MultiReader(append(parts, strings.NewReader(form[2]))...), defaultLimits, func(cluster.Kind, convert.Object) error {
+			if seen++; seen == 1 || seen == items {
+				grown = max(grown, heap()-before)
+			}
+			return nil
+		}))
+		if seen != items || grown > items*itemSize/8 {
+			t.Errorf("%s: %d items read, holding %d bytes", name, seen, grown)
+		}
+	}
+}
+
+func newLoader(onError func(cluster.Kind, string)) (*Loader, *cluster.Store) {
+	store := cluster.NewStore()
+	return NewLoader(&convert.Sink{Store: store, Logger: slog.New(slog.DiscardHandler), CountError: onError}), store
+}
+
+func TestTheNewerOfTwoCopiesWins(t *testing.T) {
+	older := `{"kind": "Pod", "metadata": {"name": "a", "resourceVersion": "9"}, "spec": {"nodeName": "older"}}`
+	newer := `{"kind": "Pod", "metadata": {"name": "a", "resourceVersion": "10"}, "spec": {"nodeName": "newer"}}`
+	for _, text := range []string{older + newer, newer + older} {
+		loader, store := newLoader(nil)
+		must(0, ReadPath("-", strings.NewReader(text), loader.Add))
+		if pods := store.Records(cluster.KindPod); len(pods) != 1 || pods[0].(*cluster.Pod).NodeName != "newer" {
+			t.Errorf("kept %+v", pods)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	objects := sample()
+	for i := 0; i < len(objects); i += 7 {
+		f.Add([]byte(asYAML(listOf(objects[i : i+1]))))
+		f.Add([]byte(oneLine(objects[i])))
+	}
+	f.Add([]byte(withAnchors))
+	for _, broken := range brokenFiles {
+		if len(broken.text) < 1000 {
+			f.Add([]byte(broken.text))
+		}
+	}
+	small := limits{fileBytes: 1 << 20, objectBytes: 1 << 18, objects: 1000, depth: 100, aliasBytes: 1 << 16}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		loader, store := newLoader(func(kind cluster.Kind, reason string) {
+			if reason == convert.ReasonOddObject {
+				t.Errorf("a %s made the conversion panic", kind)
+			}
+		})
+		if _, err := read("dump", bytes.NewReader(data), small, loader.Add); err != nil && !strings.HasPrefix(err.Error(), "dump: ") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+		store.Snapshot(cluster.AllKinds)
+	})
+}

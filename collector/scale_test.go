@@ -1,0 +1,102 @@
+package collector
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/workloadexporter/workload_exporter/test/expect"
+	. "github.com/workloadexporter/workload_exporter/test/fixture"
+)
+
+func liveHeap() uint64 {
+	var stats runtime.MemStats
+	for range 4 { // shared values are forgotten by clean-ups that run between collections
+		runtime.GC()
+		time.Sleep(20 * time.Millisecond)
+	}
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
+}
+
+// BenchmarkScrape evaluates and writes a cluster at Kubernetes' limit, healthy and in each bad shape.
+func BenchmarkScrape(b *testing.B) {
+	for _, shape := range []struct {
+		name  string
+		scale Scale
+	}{
+		{"healthy", Scale{}},
+		{"one-namespace", Scale{OneNamespace: true}},
+		{"pending-pods", Scale{PendingPods: 20_000}},
+		{"own-rules", Scale{OwnRules: true}},
+		{"own-rules-one-namespace", Scale{OwnRules: true, OneNamespace: true}},
+		{"blocked-daemonset", Scale{BlockedDaemonSet: true}},
+		{"finished-jobs", Scale{FinishedJobs: 50_000}},
+	} {
+		b.Run(shape.name, func(b *testing.B) {
+			shape.scale.Nodes, shape.scale.Pods = 5000, 150_000
+			before, w := liveHeap(), newWatched(b)
+			for batch := range shape.scale.Batches() {
+				w.put(batch...)
+			}
+			records := liveHeap() - before
+			b.ReportAllocs()
+			for b.Loop() {
+				if err := w.WriteText(io.Discard); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(records)/(1<<20), "MiB-records")
+		})
+	}
+}
+
+func TestBadShapesGiveTheRightAnswers(t *testing.T) {
+	w := newWatched(t)
+	for batch := range (Scale{Nodes: 150, Pods: 900, OneNamespace: true, PendingPods: 30, OwnRules: true, BlockedDaemonSet: true, FinishedJobs: 20}).Batches() {
+		w.put(batch...)
+	}
+	check(t, text(t, w.Exporter), `
+		workload_unavailable_pods{cause="InsufficientResources"} 30
+		workload_port_conflict_nodes{holder_workload="agent-0"} 150
+		workload_rollout_slots{workload="service-00007"} 149
+		workload_topology_skew{workload="service-00001",topology_key="kubernetes.io/hostname"} 1
+		workload_condition{workload_type="job",condition="Complete"} 20`)
+}
+
+func TestChurnLeavesNothingBehind(t *testing.T) {
+	w := newWatched(t)
+	w.put(Demo().Objects...)
+	series, heap := expect.Verdicts(text(t, w.Exporter)), liveHeap()
+
+	// Each workload has its own labels, rules and requests, so that nothing shared can hide a leak.
+	const pods, podsEach, aliveAtOnce = 200_000, 10, 4000
+	var alive [][]Object
+	for i := range pods / podsEach {
+		c := &Cluster{}
+		web := c.Deployment(fmt.Sprintf("churn-%d/web-%d", i%50, i), podsEach, Spread(zone), Requests("memory", fmt.Sprint(i+1)), Tolerate(fmt.Sprint("key-", i)))
+		web.On("a1", "a1", "a1", "a1", "a1", "b1", "b1", "b1", "b1", "b1")
+		w.put(c.Objects...)
+		if alive = append(alive, c.Objects); len(alive) > aliveAtOnce {
+			w.delete(alive[0][2:]...)
+			w.delete(alive[0][:2]...)
+			alive[0], alive = nil, alive[1:]
+		}
+	}
+	for i := range alive {
+		w.delete(alive[i]...)
+		alive[i] = nil
+	}
+
+	const slack = 1 << 20
+	if after := liveHeap(); after > heap+slack {
+		t.Errorf("the heap grew from %d to %d bytes", heap, after)
+	}
+	if difference := cmp.Diff(series, expect.Verdicts(text(t, w.Exporter))); difference != "" {
+		t.Error(difference)
+	}
+}

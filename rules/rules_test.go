@@ -1,0 +1,267 @@
+package rules
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/rulefmt"
+	"github.com/prometheus/prometheus/promql/parser"
+
+	"github.com/workloadexporter/workload_exporter/collector"
+	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/tools"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func groupsOf(t *testing.T, path string) []rulefmt.RuleGroup {
+	groups, problems := rulefmt.ParseFile(path, false, model.UTF8Validation, parser.NewParser(parser.Options{}), slog.Default())
+	if len(problems) > 0 {
+		t.Fatal(problems)
+	}
+	return groups.Groups
+}
+
+func forEachRule(t *testing.T, visit func(path string, group rulefmt.RuleGroup, index int)) {
+	for _, path := range golden.Glob(t, "*.yaml") {
+		for _, group := range groupsOf(t, path) {
+			for index := range group.Rules {
+				visit(path, group, index)
+			}
+		}
+	}
+}
+
+func TestPromtool(t *testing.T) {
+	for _, path := range golden.Glob(t, "*.yaml") {
+		t.Run(path, func(t *testing.T) {
+			t.Parallel()
+			golden.Read(t, filepath.Join("tests", path)) // so that Go's test cache sees it change
+			for _, args := range [][]string{{"check", "rules", "--lint-fatal", path}, {"test", "rules", filepath.Join("tests", path)}} {
+				if _, err := tools.Run(t.Context(), "promtool", args...); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+}
+
+func TestAlertmanagerExampleRoutes(t *testing.T) {
+	const path = "../deploy/examples/alertmanager.yaml"
+	golden.Read(t, path)
+	must(tools.Run(t.Context(), "amtool", "check-config", path))
+	for severity, receiver := range map[string]string{"critical": "pager", "warning": "on-call", "info": "backlog"} {
+		if _, err := tools.Run(t.Context(), "amtool", "config", "routes", "test", "--config.file="+path, "--verify.receivers="+receiver, "alertname=WorkloadAny", "severity="+severity); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestEveryAlertHasItsCasesAndItsRunbookEntry(t *testing.T) {
+	runbook := golden.Read(t, "../docs/runbook.md")
+	forEachRule(t, func(path string, group rulefmt.RuleGroup, index int) {
+		rule := group.Rules[index]
+		if rule.Alert == "" {
+			return
+		}
+		_, test, _ := strings.Cut(golden.Read(t, filepath.Join("tests", path)), "- name: "+rule.Alert)
+		test, _, _ = strings.Cut(test, "- name: ")
+		for _, name := range []string{"firing", "near-miss", "recovers", "two-replicas", "reason-changes"} {
+			if !strings.Contains(test, `="`+name+`"`) {
+				t.Errorf("%s has no case %q", rule.Alert, name)
+			}
+		}
+		_, entry, _ := strings.Cut(runbook, "\n## "+rule.Alert+"\n")
+		entry, _, _ = strings.Cut(entry, "\n## ")
+		for _, part := range []string{"**Meaning.**", "**Confirm.**", "**Fix.**", "**Silence**"} {
+			if !strings.Contains(entry, part) {
+				t.Errorf("the runbook entry of %s lacks %s", rule.Alert, part)
+			}
+		}
+		if rule.Annotations["runbook"] != "docs/runbook.md#"+strings.ToLower(rule.Alert) || rule.KeepFiringFor == 0 {
+			t.Errorf("%s lacks its runbook annotation or keep_firing_for", rule.Alert)
+		}
+	})
+}
+
+func TestAnAlertYieldsOnlyToAnEarlierOneThatWaitsNoLonger(t *testing.T) {
+	yields := 0
+	forEachRule(t, func(_ string, group rulefmt.RuleGroup, index int) {
+		rule := group.Rules[index]
+		for _, match := range regexp.MustCompile(`ALERTS\{alertstate="firing", alertname=~?"(.*?)"`).FindAllStringSubmatch(rule.Expr, -1) {
+			for name := range strings.SplitSeq(match[1], "|") {
+				yields++
+				if !slices.ContainsFunc(group.Rules[:index], func(other rulefmt.Rule) bool { return other.Alert == name && other.For <= rule.For }) {
+					t.Errorf("%s may not yield to %s", rule.Alert, name)
+				}
+			}
+		}
+	})
+	if yields == 0 {
+		t.Error("found no alert that yields")
+	}
+}
+
+// published returns each metric's labels, with those that Prometheus adds.
+func published() map[string][]string {
+	descriptors := make(chan *prometheus.Desc, 100)
+	must(collector.New(collector.DefaultConfig())).Describe(descriptors)
+	close(descriptors)
+	metrics := map[string][]string{"ALERTS": {"cluster", "alertname", "alertstate", "namespace", "workload_type", "workload", "topology_key"}}
+	for descriptor := range descriptors {
+		match := regexp.MustCompile(`fqName: "(\w+)".*variableLabels: \{(.*)\}\}`).FindStringSubmatch(descriptor.String())
+		metrics[match[1]] = append(strings.Split(match[2], ","), "cluster", "exported_namespace")
+	}
+	return metrics
+}
+
+// unpublished returns the metrics and labels that an expression names but the collector does not publish.
+func unpublished(expression string) (problems []string) {
+	metrics := published()
+	var labelsBelow func(node parser.Node) []string
+	labelsBelow = func(node parser.Node) (have []string) {
+		for child := range parser.ChildrenIter(node) {
+			have = append(have, labelsBelow(child)...)
+		}
+		var named []string
+		switch node := node.(type) {
+		case *parser.VectorSelector:
+			if have = metrics[node.Name]; have == nil {
+				problems = append(problems, node.Name)
+			}
+			for _, matcher := range node.LabelMatchers {
+				named = append(named, matcher.Name)
+			}
+		case *parser.AggregateExpr:
+			named = node.Grouping
+		case *parser.BinaryExpr:
+			if node.VectorMatching != nil {
+				named = node.VectorMatching.MatchingLabels
+			}
+		}
+		for _, label := range named {
+			if label != model.MetricNameLabel && !slices.Contains(have, label) {
+				problems = append(problems, label)
+			}
+		}
+		return have
+	}
+	labelsBelow(must(parser.NewParser(parser.Options{}).ParseExpr(expression)))
+	return problems
+}
+
+func TestRulesNameOnlyWhatIsPublished(t *testing.T) {
+	if problems := unpublished(`max by (zone) (workload_condition{state="x"}) or workload_typo`); !slices.Equal(problems, []string{"state", "zone", "workload_typo"}) {
+		t.Fatalf("the check itself found %v", problems)
+	}
+	var allLabels []string
+	for _, labels := range published() {
+		allLabels = append(allLabels, labels...)
+	}
+	forEachRule(t, func(_ string, group rulefmt.RuleGroup, index int) {
+		rule := group.Rules[index]
+		expressions := []string{rule.Expr}
+		for _, text := range rule.Annotations {
+			for _, match := range regexp.MustCompile(`printf "([^"]*workload_\w+\{[^"]*)"`).FindAllStringSubmatch(text, -1) {
+				expressions = append(expressions, strings.NewReplacer("%s", `namespace="",workload=""`, "%q", `""`).Replace(match[1]))
+			}
+			for _, match := range regexp.MustCompile(`[lL]abels\.(\w+)`).FindAllStringSubmatch(text, -1) {
+				if !slices.Contains(allLabels, match[1]) {
+					t.Errorf("an annotation of %s reads the label %s", rule.Alert, match[1])
+				}
+			}
+		}
+		for _, expression := range expressions {
+			if problems := unpublished(expression); len(problems) > 0 {
+				t.Errorf("%s%s names %v in %s", rule.Alert, rule.Record, problems, expression)
+			}
+		}
+	})
+}
+
+func evaluate(t *testing.T, metrics string, ownRules ...string) ([]Alert, error) {
+	var paths []string
+	for _, content := range ownRules {
+		paths = append(paths, filepath.Join(t.TempDir(), "own.yaml"))
+		must(0, os.WriteFile(paths[len(paths)-1], []byte(content), 0o600))
+	}
+	set, err := Load(paths...)
+	if err != nil {
+		return nil, err
+	}
+	return set.Evaluate(t.Context(), must(NewInstant([]byte(metrics), time.Unix(1e9, 0))))
+}
+
+func TestDemoShowsEveryAlert(t *testing.T) {
+	config := collector.DefaultConfig()
+	config.Demo = true
+	exporter := must(collector.New(config))
+	var metrics bytes.Buffer
+	must(0, exporter.Load(t.Context()))
+	must(0, exporter.WriteText(&metrics))
+	alerts := must(must(Load()).Evaluate(t.Context(), must(NewInstant(metrics.Bytes(), exporter.Now()))))
+	forEachRule(t, func(path string, group rulefmt.RuleGroup, index int) {
+		name := group.Rules[index].Alert
+		if fires := slices.ContainsFunc(alerts, func(alert Alert) bool { return alert.Labels["alertname"] == name }); name != "" && fires == (path == exporterRules) {
+			t.Errorf("%s fires: %v", name, fires)
+		}
+	})
+}
+
+func TestEveryCauseHasARemedy(t *testing.T) {
+	for cause := range strings.FieldsSeq(`SchedulingGated NoEligibleNode PortConflict VolumeUnbound VolumeStranded AntiAffinity Affinity TopologySpread VolumeConflict
+		InsufficientResources Unschedulable NodeNotReady Terminating ImagePull ConfigError CrashLoop NotReady Starting NeedsPodDeletion PodsNotCreated NotObserved`) {
+		alerts := must(evaluate(t, fmt.Sprintf(`workload_replicas_desired{workload="w"} 1
+workload_replicas_available{workload="w"} 0
+workload_condition{workload="w",condition="Failed"} 1
+workload_condition_reason{workload="w",condition="Failed",reason=%q} 1
+`, cause)))
+		if description := alerts[0].Annotations["description"]; !regexp.MustCompile(`^0 of 1 pods available\. ` + cause + `: [a-z].*\.$`).MatchString(description) {
+			t.Errorf("%s: %q", cause, description)
+		}
+	}
+}
+
+func TestOwnRulesSeeRecordsAndAlerts(t *testing.T) {
+	alerts := must(evaluate(t, "workload_port_conflict_pending_pods{workload=\"w\"} 2\n", `
+groups:
+  - name: own
+    labels: {team: shop}
+    rules:
+      - {record: twice, expr: 2 * workload_port_conflict_pending_pods}
+      - alert: Own
+        expr: max_over_time(twice[5m]) and on (workload) ALERTS{alertname="WorkloadPortConflict"}
+        for: 7m
+        labels: {size: "{{ $value }}"}
+`))
+	if got := fmt.Sprint(alerts[len(alerts)-1]); got != "{map[alertname:Own size:4 team:shop workload:w] map[] 7m0s}" {
+		t.Error(got)
+	}
+}
+
+func TestBadOwnRulesAreNamed(t *testing.T) {
+	for rule, want := range map[string]string{
+		`{alert: Own, expr: "up{"}`: "own.yaml is not a valid Prometheus rule file",
+		`{alert: Own, expr: "vector(1)", annotations: {a: '{{ query "(" }}'}}`: "rule Own: error executing template",
+		`{alert: Own, expr: "a", labels: {x: same}}`:                           "rule Own: two of its results have the same labels",
+	} {
+		if _, err := evaluate(t, "a{x=\"1\"} 1\na{x=\"2\"} 1\n", "groups: [{name: own, rules: ["+rule+"]}]"); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
