@@ -6,59 +6,6 @@ import (
 	"strings"
 )
 
-// Values of workload_type for pods with no controller.
-const (
-	TypeBarePod   = "barepod"
-	TypeStaticPod = "staticpod"
-)
-
-// ID holds the labels that name a workload.
-type ID struct{ Namespace, Type, Name string }
-
-// Compare orders IDs by namespace, type and name.
-func (id ID) Compare(other ID) int {
-	if order := strings.Compare(id.Namespace, other.Namespace); order != 0 {
-		return order
-	}
-	return cmp.Or(strings.Compare(id.Type, other.Type), strings.Compare(id.Name, other.Name))
-}
-
-// Group is a workload with everything that belongs to it.
-type Group struct {
-	ID
-	// Object is nil for custom kinds, for pods with no controller, and where the object is gone or unknown.
-	Object *Workload
-	// Children are a Deployment's ReplicaSets or a CronJob's Jobs.
-	Children []*Workload
-	// Pods are its unfinished pods, in no order.
-	Pods []*Member
-	// Revision is a DaemonSet's newest ControllerRevision.
-	Revision *Revision
-	// History holds, for each of its controllers, what is known of the pods that it no longer has.
-	History map[*Workload]History
-	// Partial is set if pods may be missing because the kind that links them to it is unknown.
-	Partial bool
-}
-
-// History is what is known of a controller's former pods.
-type History struct {
-	LastGone   Time // seen by a watching exporter
-	LastFinish Time
-	FirstStart Time
-	Finished   int
-}
-
-// Member is a pod in a snapshot.
-type Member struct {
-	*Pod
-	// Group is nil while the kind of the pod's controller is unknown.
-	Group *Group
-	// Parent is its direct controller. It is nil unless the pod descends from
-	// Group.Object itself and not from an earlier object of that name.
-	Parent *Workload
-	Node   int32 // index into Snapshot.Nodes, or NoNode
-}
-
 // intermediates are the kinds that can stand between a pod and its workload.
 var intermediates = Kinds(KindReplicaSet, KindReplicationController, KindJob)
 
@@ -79,50 +26,69 @@ type lineage struct {
 type joiner struct {
 	known       KindSet
 	groups      map[ID]*Group
+	inOrder     []*Group // of arrival, which is nearly sorted
 	controllers map[ownerKey]*Workload
-	resolved    map[*Owner]lineage
 }
 
-func joinOwners(records *contents, known KindSet, nodes *Nodes) ([]*Group, []Member) {
+func joinOwners(copied *contents, known KindSet, nodes *Nodes) ([]*Group, []Member) {
 	join := joiner{
 		known:       known,
-		groups:      make(map[ID]*Group, len(records.workloads)/2),
-		controllers: make(map[ownerKey]*Workload, len(records.workloads)),
-		resolved:    make(map[*Owner]lineage, len(records.workloads)/2),
+		groups:      make(map[ID]*Group, len(copied.workloads)/2),
+		controllers: make(map[ownerKey]*Workload, len(copied.workloads)),
 	}
-	join.addWorkloads(records.workloads)
-	for key, gone := range records.podGone {
+	join.addWorkloads(copied.workloads)
+	for key, gone := range copied.podGone {
 		if controller := join.controllers[key]; controller != nil {
 			join.lineageOf(controller).remember(func(history *History) { history.LastGone = gone })
 		}
 	}
-	for _, revision := range records.revisions {
+	for _, revision := range copied.revisions {
 		join.addRevision(revision)
 	}
-	members := make([]Member, 0, len(records.pods))
-	for _, pod := range records.pods {
-		line := join.resolve(pod)
-		if pod.Phase == PhaseFinished {
-			line.remember(func(history *History) {
-				history.Finished++
-				history.LastFinish = max(history.LastFinish, pod.Finished)
-				history.FirstStart = Earliest(history.FirstStart, pod.Started)
-			})
-			continue
-		}
-		members = append(members, Member{pod, line.group, line.parent, nodes.Index(pod.NodeName)})
-		if line.group != nil {
-			line.group.Pods = append(line.group.Pods, &members[len(members)-1])
-		}
-	}
-	groups := make([]*Group, 0, len(join.groups))
-	for _, group := range join.groups {
-		if group.Object != nil || len(group.Pods) > 0 {
-			groups = append(groups, group)
-		}
-	}
+	members := join.addPods(copied.pods, nodes)
+	groups := slices.DeleteFunc(join.inOrder, func(group *Group) bool { return group.Object == nil && len(group.Pods) == 0 })
 	slices.SortFunc(groups, func(a, b *Group) int { return a.Compare(b.ID) })
 	return groups, members
+}
+
+// addPods returns the unfinished pods, with each group's side by side.
+func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []Member {
+	lineages := make([]lineage, len(pods))
+	var unowned Group
+	unfinished := 0
+	for i, pod := range pods {
+		if i > 0 && pod.Owner != nil && pod.Owner == pods[i-1].Owner && pod.Static == pods[i-1].Static {
+			lineages[i] = lineages[i-1]
+		} else {
+			lineages[i] = j.resolve(pod)
+		}
+		if pod.Phase != PhaseFinished {
+			cmp.Or(lineages[i].group, &unowned).size++
+			unfinished++
+			continue
+		}
+		lineages[i].remember(func(history *History) {
+			history.Finished++
+			history.LastFinish = max(history.LastFinish, pod.Finished)
+			history.FirstStart = Earliest(history.FirstStart, pod.Started)
+		})
+	}
+	members, pointers, used := make([]Member, unfinished), make([]*Member, unfinished), 0
+	for i := range members {
+		pointers[i] = &members[i]
+	}
+	for i, pod := range pods {
+		if pod.Phase == PhaseFinished {
+			continue
+		}
+		group := cmp.Or(lineages[i].group, &unowned)
+		if group.Pods == nil {
+			group.Pods, used = pointers[used:used:used+group.size], used+group.size
+		}
+		group.Pods = group.Pods[:len(group.Pods)+1]
+		*group.Pods[len(group.Pods)-1] = Member{pod, lineages[i].group, lineages[i].parent, nodes.Index(pod.NodeName)}
+	}
+	return members
 }
 
 func (j *joiner) addWorkloads(workloads []*Workload) {
@@ -160,7 +126,7 @@ func (j *joiner) group(id ID) *Group {
 	group := j.groups[id]
 	if group == nil {
 		group = &Group{ID: id}
-		j.groups[id] = group
+		j.groups[id], j.inOrder = group, append(j.inOrder, group)
 	}
 	return group
 }
@@ -186,15 +152,6 @@ func (j *joiner) resolve(pod *Pod) lineage {
 	case owner == nil:
 		return lineage{group: j.group(ID{Namespace: pod.Namespace, Type: TypeBarePod})}
 	}
-	line, found := j.resolved[owner]
-	if !found {
-		line = j.resolveOwner(owner)
-		j.resolved[owner] = line
-	}
-	return line
-}
-
-func (j *joiner) resolveOwner(owner *Owner) lineage {
 	if owner.BuiltIn {
 		if intermediates.Has(owner.Kind) && !j.known.Has(owner.Kind) {
 			return lineage{}

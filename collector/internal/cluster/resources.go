@@ -69,7 +69,7 @@ type Usage struct {
 	ReservedByContainer int64
 }
 
-// Demand is what a pod asks for and was granted. Pods with equal ones share it.
+// Demand is what a pod asks for and was granted. Pods with equal requests share it, unless they are being resized.
 type Demand struct{ Usage []Usage }
 
 // ResizeState is a stage of an in-place resize.

@@ -48,21 +48,19 @@ func byKey[R Record](records []R) map[Key]R {
 	return index
 }
 
-// PlacedPods returns, by namespace, the pods that are on a known node.
+// PlacedPods returns, by namespace, an index of the pods that are on a known node.
 func (s *Snapshot) PlacedPods() map[string]*PodIndex {
 	if s.placed != nil {
 		return s.placed
 	}
 	s.placed = map[string]*PodIndex{}
-	for i := range s.Pods {
-		if pod := &s.Pods[i]; pod.Node != NoNode {
-			index := s.placed[pod.Namespace]
-			if index == nil {
-				index = &PodIndex{}
-				s.placed[pod.Namespace] = index
-			}
-			index.pods = append(index.pods, pod)
+	for run := range runs(s.Pods, func(a, b *Member) bool { return a.Labels == b.Labels && a.Namespace == b.Namespace }) {
+		index := s.placed[run[0].Namespace]
+		if index == nil {
+			index = &PodIndex{}
+			s.placed[run[0].Namespace] = index
 		}
+		index.runs = append(index.runs, run)
 	}
 	return s.placed
 }

@@ -8,7 +8,7 @@ import (
 // Store holds the current record of every object. It is safe for concurrent use.
 type Store struct {
 	mutex  sync.Mutex
-	tables [KindCount]Table[Key, Record]
+	tables [KindCount]records
 	// podGone holds when each stored controller last lost a pod.
 	podGone Table[ownerKey, Time]
 	// clock is nil for a dump, in which the order of objects means nothing.
@@ -34,14 +34,14 @@ func (s *Store) NoteChanges(clock func() Time) {
 func (s *Store) Get(kind Kind, key Key) Record {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return s.tables[kind].Get(key)
+	return s.tables[kind].get(key)
 }
 
 // Put stores a record, which the caller must not touch again, and returns the one it replaces.
 func (s *Store) Put(kind Kind, record Record) (previous Record) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	previous = s.tables[kind].Get(record.Identity())
+	previous = s.tables[kind].get(record.Identity())
 	switch record := record.(type) {
 	case *Pod:
 		if old, found := previous.(*Pod); found {
@@ -56,7 +56,7 @@ func (s *Store) Put(kind Kind, record Record) (previous Record) {
 		old, _ := previous.(*Workload)
 		s.noteSpec(record, old)
 	}
-	s.tables[kind].Set(record.Identity(), record)
+	s.tables[kind].set(record)
 	return previous
 }
 
@@ -64,13 +64,13 @@ func (s *Store) Put(kind Kind, record Record) (previous Record) {
 func (s *Store) Delete(kind Kind, key Key) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	switch old := s.tables[kind].Get(key).(type) {
+	switch old := s.tables[kind].get(key).(type) {
 	case *Pod:
 		s.notePodGone(old)
 	case *Workload:
 		s.podGone.Delete(ownerKey{key, kind})
 	}
-	s.tables[kind].Delete(key)
+	s.tables[kind].delete(key)
 }
 
 // Records returns the records of one kind, in no order.
@@ -84,7 +84,7 @@ func (s *Store) Records(kind Kind) []Record {
 func (s *Store) Count(kind Kind) int {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return s.tables[kind].Len()
+	return len(s.tables[kind].list)
 }
 
 func (s *Store) noteSpec(next, old *Workload) {
@@ -115,7 +115,7 @@ func (s *Store) notePodGone(pod *Pod) {
 		return
 	}
 	// Only for a stored controller, whose deletion removes the note.
-	if _, stored := s.tables[owner.Kind].Get(owner.Key).(*Workload); stored {
+	if _, stored := s.tables[owner.Kind].get(owner.Key).(*Workload); stored {
 		s.podGone.Set(ownerKey{owner.Key, owner.Kind}, s.clock())
 	}
 }
@@ -160,9 +160,9 @@ func knownRecords[R Record](s *Store, kind Kind, known KindSet) []R {
 }
 
 func recordsOf[R Record](s *Store, kind Kind) []R {
-	records := make([]R, 0, s.tables[kind].Len())
-	for _, record := range s.tables[kind].entries {
-		records = append(records, record.(R))
+	typed := make([]R, 0, len(s.tables[kind].list))
+	for _, record := range s.tables[kind].list {
+		typed = append(typed, record.(R))
 	}
-	return records
+	return typed
 }

@@ -12,9 +12,6 @@ type Table[K comparable, V any] struct {
 // Get returns the value for a key, or the zero value.
 func (t *Table[K, V]) Get(key K) V { return t.entries[key] }
 
-// Len returns the number of entries.
-func (t *Table[K, V]) Len() int { return len(t.entries) }
-
 // Set stores a value.
 func (t *Table[K, V]) Set(key K, value V) {
 	if t.entries == nil {

@@ -89,11 +89,11 @@ func (e *Evaluation) repelledByOthers(group *cluster.Group, shape *cluster.Shape
 func (e *Evaluation) closeAroundSelected(group *cluster.Group, term *cluster.AffinityTerm, selector cluster.Selector, closed cluster.NodeSet) {
 	domains, placed := e.nodes.Domains(term.Key), e.snapshot.PlacedPods()
 	closeIn := func(namespace string) {
-		for pod := range placed[namespace].Select(selector) {
+		placed[namespace].Each(selector, func(pod *cluster.Member) {
 			if pod.Group != group {
 				domains.AddTo(closed, domains.Of(pod.Node))
 			}
-		}
+		})
 	}
 	if !term.SelectsNamespaces {
 		for _, namespace := range listedNamespaces(term, group.Namespace) {
@@ -121,12 +121,14 @@ func (e *Evaluation) repellers() map[repellerKey][]*repeller {
 	}
 	e.repulsion.repellers = map[repellerKey][]*repeller{}
 	type carrier struct {
-		term   *cluster.AffinityTerm
-		owner  *cluster.Owner
-		group  *cluster.Group
-		labels *cluster.Labels
+		term      *cluster.AffinityTerm
+		namespace string
+		group     *cluster.Group
+		labels    *cluster.Labels
 	}
 	carriers := map[carrier]*repeller{}
+	var last carrier
+	var entry *repeller
 	for i := range e.snapshot.Pods {
 		pod := &e.snapshot.Pods[i]
 		if pod.Node == cluster.NoNode {
@@ -134,11 +136,12 @@ func (e *Evaluation) repellers() map[repellerKey][]*repeller {
 		}
 		for j := range pod.Placement.AntiAffinity {
 			term := &pod.Placement.AntiAffinity[j]
-			key := carrier{term, pod.Owner, pod.Group, pod.Labels}
-			entry := carriers[key]
+			if key := (carrier{term, pod.Namespace, pod.Group, pod.Labels}); key != last {
+				last, entry = key, carriers[key]
+			}
 			if entry == nil {
 				entry = &repeller{term: term, selector: term.SelectorFor(*pod.Labels), namespace: pod.Namespace, group: pod.Group}
-				carriers[key] = entry
+				carriers[last] = entry
 				e.indexRepeller(entry)
 			}
 			entry.nodes = append(entry.nodes, pod.Node)

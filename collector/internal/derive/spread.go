@@ -91,12 +91,12 @@ func (e *Evaluation) skew(pod *cluster.Member, constraint *cluster.Spread, label
 	}
 	return e.skews.get(skewKey{constraint, pod.Namespace, pod.Pin, selector.Fingerprint()}, func() int {
 		nodes, domains := e.spreadNodes(&pod.Shape, constraint), e.nodes.Domains(constraint.Key)
-		var occupied []int32
-		for match := range e.snapshot.PlacedPods()[pod.Namespace].Select(selector) {
+		occupied := make([]int32, 0, 32)
+		e.snapshot.PlacedPods()[pod.Namespace].Each(selector, func(match *cluster.Member) {
 			if !match.Terminating() && nodes.Has(match.Node) {
 				occupied = append(occupied, domains.Of(match.Node))
 			}
-		}
+		})
 		most, fewest, distinct := tally(occupied)
 		if total := domains.CountIn(nodes); distinct < total || total < constraint.MinDomains {
 			fewest = 0

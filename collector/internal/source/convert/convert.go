@@ -22,6 +22,7 @@ import (
 type Object interface {
 	metav1.Object
 	runtime.Object
+	Unmarshal(protobuf []byte) error
 }
 
 // NewObject returns an empty object of a kind.
@@ -59,7 +60,7 @@ func NewObject(kind cluster.Kind) Object {
 	return nil
 }
 
-// Record returns what is kept of an object, or nil if nothing is. It may change the object.
+// Record returns what is kept of an object, or nil if nothing is. It may change any object but a pod.
 func Record(object Object) cluster.Record {
 	switch object := object.(type) {
 	case *corev1.Node:
@@ -108,7 +109,12 @@ func Time(moment *metav1.Time) cluster.Time {
 }
 
 // shared returns one copy of a string that many records repeat.
-func shared(text string) string { return unique.Make(text).Value() }
+func shared(text string) string {
+	if text == "" {
+		return ""
+	}
+	return unique.Make(text).Value()
+}
 
 func uid(id types.UID) cluster.UID {
 	if id == "" {

@@ -60,31 +60,56 @@ func (q quantities) charge(infeasible bool) corev1.ResourceList {
 	return largest
 }
 
-var demands pool[cluster.Demand]
-
-func sharedDemand(totals quantities, reserved, reservedByContainer corev1.ResourceList) *cluster.Demand {
-	var onStack [4]cluster.Usage
-	usage, content := onStack[:0], newIdentity()
+func newDemand(totals quantities, reserved, reservedByContainer corev1.ResourceList) *cluster.Demand {
+	demand := &cluster.Demand{}
 	for _, name := range totals.names() {
-		entry := cluster.Usage{
-			Name:                string(name),
+		demand.Usage = append(demand.Usage, cluster.Usage{
+			Name:                shared(string(name)),
 			Requested:           amountIn(totals.requested, name),
 			Allocated:           amountIn(totals.allocated, name),
 			Reserved:            amountIn(reserved, name),
 			ReservedByContainer: amountIn(reservedByContainer, name),
-		}
-		usage = append(usage, entry)
-		content.text(entry.Name).numbers(entry.Requested, entry.Allocated, entry.Reserved, entry.ReservedByContainer)
+		})
 	}
-	return demands.get(content, func() *cluster.Demand { return &cluster.Demand{Usage: slices.Clone(usage)} })
+	return demand
 }
 
 func specTotal(object *corev1.Pod) corev1.ResourceList {
 	return resourcehelper.PodRequests(object, resourcehelper.PodResourcesOptions{})
 }
 
-func steadyDemand(total corev1.ResourceList) *cluster.Demand {
-	return sharedDemand(quantities{requested: total, allocated: total}, total, total)
+var steadyDemands pool[cluster.Demand]
+
+// steadyDemand is for a pod that has all that it asks for. It is looked up by the requests, which is cheaper than adding them.
+func steadyDemand(object *corev1.Pod) *cluster.Demand {
+	spec := &object.Spec
+	content := addAmounts(newIdentity(), spec.Overhead).numbers(int64(len(spec.Containers)), int64(len(spec.InitContainers)))
+	for i := range spec.Containers {
+		addAmounts(content, spec.Containers[i].Resources.Requests)
+	}
+	for i := range spec.InitContainers {
+		addAmounts(content, spec.InitContainers[i].Resources.Requests).numbers(bit(isSidecar(&spec.InitContainers[i])))
+	}
+	if spec.Resources != nil {
+		addAmounts(content, spec.Resources.Requests)
+	}
+	return steadyDemands.get(content, func() *cluster.Demand {
+		total := specTotal(object)
+		return newDemand(quantities{requested: total, allocated: total}, total, total)
+	})
+}
+
+func addAmounts(content *identity, list corev1.ResourceList) *identity {
+	amounts := make([]cluster.Amount, 0, 8)
+	for name, quantity := range list {
+		amounts = append(amounts, cluster.Amount{Name: string(name), Value: amount(name, quantity)})
+	}
+	slices.SortFunc(amounts, func(a, b cluster.Amount) int { return strings.Compare(a.Name, b.Name) })
+	content.numbers(int64(len(amounts)))
+	for _, amount := range amounts {
+		content.text(amount.Name).numbers(amount.Value)
+	}
+	return content
 }
 
 // templateDemand applies the default that the API server gives pods but not templates: a limit implies the same request.
@@ -98,7 +123,7 @@ func templateDemand(spec *corev1.PodSpec) *cluster.Demand {
 	}
 	object.Spec.Containers = withRequests(spec.Containers, withImpliedRequests)
 	object.Spec.InitContainers = withRequests(spec.InitContainers, withImpliedRequests)
-	return steadyDemand(specTotal(object))
+	return steadyDemand(object)
 }
 
 // withRequests returns bare copies of containers, with other requests.
@@ -112,10 +137,10 @@ func withRequests(containers []corev1.Container, requests func(*corev1.Container
 
 func podDemand(object *corev1.Pod) (*cluster.Demand, *cluster.Resize) {
 	stages := reportedStages(object)
-	requested := specTotal(object)
-	if len(stages) == 0 && statusAgreesWithSpec(object, requested) {
-		return steadyDemand(requested), nil
+	if len(stages) == 0 && statusAgreesWithSpec(object) {
+		return steadyDemand(object), nil
 	}
+	requested := specTotal(object)
 	reading := resizeReading{object, stages}
 	totals := quantities{
 		requested: requested,
@@ -129,7 +154,7 @@ func podDemand(object *corev1.Pod) (*cluster.Demand, *cluster.Resize) {
 	for _, name := range podLevel {
 		byContainer[name] = reserved[name]
 	}
-	demand := sharedDemand(totals, reserved, byContainer)
+	demand := newDemand(totals, reserved, byContainer)
 
 	resize := &cluster.Resize{Stages: stages, Drift: reading.drift()}
 	unanswered := slices.ContainsFunc(resize.Drift, func(drift cluster.ContainerDrift) bool { return drift.Requested != drift.Allocated }) ||

@@ -44,7 +44,7 @@ func containerStatus(object *corev1.Pod, name string) *corev1.ContainerStatus {
 }
 
 // statusAgreesWithSpec is the quick test that nearly every pod passes.
-func statusAgreesWithSpec(object *corev1.Pod, total corev1.ResourceList) bool {
+func statusAgreesWithSpec(object *corev1.Pod) bool {
 	agrees := func(spec, reported corev1.ResourceList) bool {
 		return len(reported) == 0 || sameAmounts(spec, reported)
 	}
@@ -56,7 +56,7 @@ func statusAgreesWithSpec(object *corev1.Pod, total corev1.ResourceList) bool {
 			}
 		}
 	}
-	return object.Spec.Resources == nil || object.Status.Resources == nil && agrees(total, object.Status.AllocatedResources)
+	return object.Spec.Resources == nil || len(object.Status.AllocatedResources) == 0
 }
 
 func sameAmounts(a, b corev1.ResourceList) bool {

@@ -86,12 +86,19 @@ func deployment(object *appsv1.Deployment) cluster.Record {
 	return record
 }
 
+// ReadsTemplate is false for the retired ReplicaSets that make up most of a cluster's: they have no pods to call up to date.
+func ReadsTemplate(set *appsv1.ReplicaSet) bool {
+	return ptr.Deref(set.Spec.Replicas, 1) > 0 || controllerOf(set) == nil
+}
+
 func replicaSet(object *appsv1.ReplicaSet) cluster.Record {
 	record := workload(cluster.KindReplicaSet, &object.ObjectMeta, object.Status.ObservedGeneration, &object.Spec.Template)
 	record.Replicas, record.MinReady = ptr.Deref(object.Spec.Replicas, 1), object.Spec.MinReadySeconds
 	if record.Owner.Is(cluster.KindDeployment) {
 		record.Revision = annotatedNumber(&object.ObjectMeta, RevisionAnnotation)
-		record.TemplateDigest = templateDigest(&object.Spec.Template)
+		if ReadsTemplate(object) {
+			record.TemplateDigest = templateDigest(&object.Spec.Template)
+		}
 	}
 	for _, condition := range object.Status.Conditions {
 		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime))

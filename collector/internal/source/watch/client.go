@@ -3,14 +3,9 @@ package watch
 import (
 	"context"
 	"errors"
-	"net"
+	"io"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -21,41 +16,33 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/wire"
 )
 
-// pageSize bounds how many whole objects are in memory during a list.
-const pageSize = 250
+// pageSize is for the server's sake. The exporter holds one object at a time.
+const pageSize = 1000
 
 // client lists and watches one kind. Each has its own connection, so that a dead one can be dropped alone.
 type client struct {
-	kind   cluster.Kind
-	rest   *rest.RESTClient
-	dialer *connrotation.Dialer
-}
-
-// newScheme registers four API groups. client-go's own scheme would link in all of them.
-func newScheme() (*runtime.Scheme, error) {
-	scheme := runtime.NewScheme()
-	builder := runtime.NewSchemeBuilder(corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, storagev1.AddToScheme)
-	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
-	return scheme, builder.AddToScheme(scheme)
+	kind    cluster.Kind
+	rest    *rest.RESTClient
+	dialer  *connrotation.Dialer
+	decoder *wire.Decoder
 }
 
 func newClients(base *rest.Config, kinds cluster.KindSet) ([]*client, error) {
-	scheme, err := newScheme()
-	if err != nil {
-		return nil, err
-	}
+	statusOnly := runtime.NewScheme() // the REST client decodes nothing but errors
+	metav1.AddToGroupVersion(statusOnly, schema.GroupVersion{Version: "v1"})
 	var clients []*client
 	for kind := range kinds.All() {
-		dialer := connrotation.NewDialer((&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}).DialContext)
+		dialer := connrotation.NewDialer(dialBatching)
 		config := rest.CopyConfig(base)
 		config.Dial = dialer.DialContext
 		config.GroupVersion, config.APIPath = &schema.GroupVersion{Group: kind.Group(), Version: "v1"}, "/apis"
 		if kind.Group() == "" {
 			config.APIPath = "/api"
 		}
-		config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
+		config.NegotiatedSerializer = serializer.NewCodecFactory(statusOnly).WithoutConversion()
 		config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 		config.WarningHandler = rest.NoWarnings{}
 		config.QPS = -1 // one request at a time, and the server's own fairness rules apply
@@ -63,7 +50,7 @@ func newClients(base *rest.Config, kinds cluster.KindSet) ([]*client, error) {
 		if err != nil {
 			return nil, err
 		}
-		clients = append(clients, &client{kind, restClient, dialer})
+		clients = append(clients, &client{kind, restClient, dialer, wire.NewDecoder(kind)})
 	}
 	return clients, nil
 }
@@ -72,54 +59,75 @@ func (c *client) request(options *metav1.ListOptions) *rest.Request {
 	return c.rest.Get().Resource(c.kind.Resource()).SpecificallyVersionedParams(options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 }
 
-// list visits every object, a page at a time, and returns the list's resource version.
-func (c *client) list(ctx context.Context, pageTimeout time.Duration, visit func(convert.Object)) (string, error) {
-	options := metav1.ListOptions{Limit: pageSize}
-	for {
-		pageCtx, cancel := context.WithTimeout(ctx, pageTimeout)
-		page, err := c.request(&options).Do(pageCtx).Get()
-		cancel()
+var errSilence = errors.New("the server did not answer")
+
+// answer is a response that is abandoned when the server has been silent for too long.
+type answer struct {
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	silence *time.Timer
+	body    io.ReadCloser
+	decoder *wire.Decoder
+}
+
+func (c *client) ask(ctx context.Context, request *rest.Request, patience time.Duration) (*answer, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	pending := &answer{ctx: ctx, cancel: cancel, silence: time.AfterFunc(patience, func() { cancel(errSilence) }), decoder: c.decoder}
+	var err error
+	if pending.body, err = request.Stream(ctx); err != nil {
+		defer pending.close()
+		return nil, pending.explain(err)
+	}
+	c.decoder.Reset(pending.body)
+	return pending, nil
+}
+
+func (a *answer) explain(err error) error {
+	if err != nil && errors.Is(context.Cause(a.ctx), errSilence) {
+		return errSilence
+	}
+	return err
+}
+
+// event waits for the next event of a watch.
+func (a *answer) event(patience time.Duration) (apiwatch.EventType, convert.Object, error) {
+	a.silence.Reset(patience)
+	eventType, object, err := a.decoder.Event()
+	return eventType, object, a.explain(err)
+}
+
+func (a *answer) close() {
+	a.silence.Stop()
+	if a.body != nil {
+		_ = a.body.Close() // only read from
+	}
+	a.cancel(nil)
+}
+
+// slowestList is how long a list may go without progress.
+const slowestList = 30 * time.Second
+
+// list visits every object and returns the list's resource version.
+func (c *client) list(ctx context.Context, visit func(convert.Object)) (string, error) {
+	for options := (metav1.ListOptions{Limit: pageSize}); ; {
+		page, err := c.ask(ctx, c.request(&options), slowestList)
 		if err != nil {
 			return "", err
 		}
-		err = meta.EachListItem(page, func(item runtime.Object) error {
-			object, typed := item.(convert.Object)
-			if !typed {
-				return errors.New("the server listed something that is not an object")
-			}
+		position, err := c.decoder.List(func(object convert.Object) {
+			page.silence.Reset(slowestList)
 			visit(object)
-			return nil
 		})
-		if err != nil {
-			return "", err
-		}
-		position, err := meta.ListAccessor(page)
-		if err != nil {
-			return "", err
-		}
-		if options.Continue = position.GetContinue(); options.Continue == "" {
-			return position.GetResourceVersion(), nil
+		err = page.explain(err)
+		page.close()
+		if options.Continue = position.Continue; err != nil || options.Continue == "" {
+			return position.ResourceVersion, err
 		}
 	}
 }
 
-var errNoAnswer = errors.New("the server did not answer")
-
-// watch opens a watch, which ends with ctx. It fails if the server has not accepted it within the timeout.
-func (c *client) watch(ctx context.Context, options metav1.ListOptions, timeout time.Duration) (apiwatch.Interface, error) {
+// watch fails if the server has not accepted the watch within the time given.
+func (c *client) watch(ctx context.Context, options metav1.ListOptions, patience time.Duration) (*answer, error) {
 	options.Watch, options.AllowWatchBookmarks = true, true
-	ctx, cancel := context.WithCancel(ctx)
-	giveUp := time.AfterFunc(timeout, cancel)
-	stream, err := c.request(&options).MaxRetries(0).Watch(ctx)
-	if !giveUp.Stop() {
-		return nil, errNoAnswer
-	}
-	if err != nil {
-		return nil, err
-	}
-	// After a time-out or a closed connection, client-go returns an empty watcher and no error.
-	if _, opened := stream.(*apiwatch.StreamWatcher); !opened {
-		return nil, errNoAnswer
-	}
-	return stream, nil
+	return c.ask(ctx, c.request(&options).MaxRetries(0), patience)
 }

@@ -2,9 +2,21 @@ package watch
 
 import (
 	"errors"
+	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+// Values of the reason label on the error counter.
+const (
+	ReasonForbidden   = "Forbidden"
+	ReasonExpired     = "Expired"
+	ReasonThrottled   = "Throttled"
+	ReasonServerError = "ServerError"
+	ReasonUnreachable = "Unreachable"
 )
 
 func errorReason(err error) string {
@@ -22,8 +34,16 @@ func errorReason(err error) string {
 	return ReasonUnreachable
 }
 
-// report counts a failure, logs it unless it repeats the last one, and decides whether the watch can resume.
-func (f *follower) report(err error) {
+// streak is a run of failures.
+type streak struct {
+	mutex sync.Mutex
+	// logged is the reason that was logged last, so that a lasting fault is one line.
+	logged string
+	pause  time.Duration
+}
+
+// failed counts and logs a failure, and returns how long to wait before the next try.
+func (f *follower) failed(err error) time.Duration {
 	reason := errorReason(err)
 	f.sink.CountError(f.client.kind, reason)
 	if reason == ReasonUnreachable {
@@ -31,26 +51,32 @@ func (f *follower) report(err error) {
 	} else {
 		f.health.refuse(reason == ReasonForbidden)
 	}
-	if reason == ReasonExpired {
+	f.streak.mutex.Lock()
+	defer f.streak.mutex.Unlock()
+	switch reason {
+	case ReasonExpired:
 		f.version = ""
 		f.logger.Debug("The watch expired; listing again")
-		return
-	}
-	if reason == f.failure {
-		return
-	}
-	f.failure = reason
-	if reason == ReasonForbidden {
+	case f.streak.logged:
+	case ReasonForbidden:
+		f.streak.logged = reason
 		f.logger.Warn("Missing permission: the verdicts that need it are withheld until it is granted",
 			"grant", "list and watch on "+Permission(f.client.kind), "err", err)
-	} else {
+	default:
+		f.streak.logged = reason
 		f.logger.Warn("Cannot list or watch; retrying", "reason", reason, "err", err)
 	}
+	const shortestPause, longestPause, longestRetryAfter = 250 * time.Millisecond, 10 * time.Second, 60
+	f.streak.pause = min(max(2*f.streak.pause, shortestPause), f.health.answerLimit(), longestPause)
+	retryAfter, _ := apierrors.SuggestsClientDelay(err)
+	return max(wait.Jitter(f.streak.pause, 0.5), time.Duration(min(retryAfter, longestRetryAfter))*time.Second)
 }
 
 func (f *follower) recovered() {
-	if f.failure != "" {
+	f.streak.mutex.Lock()
+	defer f.streak.mutex.Unlock()
+	if f.streak.logged != "" {
 		f.logger.Info("Watching again")
 	}
-	f.failure, f.pause = "", 0
+	f.streak.logged, f.streak.pause = "", 0
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,7 +25,7 @@ func ListOnce(ctx context.Context, config *rest.Config, kinds cluster.KindSet, s
 	for _, client := range clients {
 		group.Go(func() error {
 			defer client.dialer.CloseAll()
-			_, err := client.list(ctx, slowestPage, func(object convert.Object) { sink.Put(client.kind, object) })
+			_, err := client.list(ctx, func(object convert.Object) { sink.Put(client.kind, object) })
 			// Without pods there is nothing to judge, and a check must not pass for that.
 			if apierrors.IsForbidden(err) && client.kind != cluster.KindPod {
 				mutex.Lock()
@@ -43,9 +42,6 @@ func ListOnce(ctx context.Context, config *rest.Config, kinds cluster.KindSet, s
 	err = group.Wait()
 	return forbidden, err
 }
-
-// slowestPage is how long a list may go without progress.
-const slowestPage = 30 * time.Second
 
 // Permission names what RBAC must grant on a kind, as in "pods" or "jobs.batch".
 func Permission(kind cluster.Kind) string {

@@ -29,6 +29,9 @@ type Health struct {
 
 // New prepares watches. A kind is stale when the server has not been heard on it for staleAfter.
 func New(config *rest.Config, kinds cluster.KindSet, sink *convert.Sink, staleAfter time.Duration) (*Watcher, error) {
+	// A watcher usually runs beside the API server, where compression costs both sides more than it saves.
+	config = rest.CopyConfig(config)
+	config.DisableCompression = true
 	clients, err := newClients(config, kinds)
 	if err != nil {
 		return nil, err

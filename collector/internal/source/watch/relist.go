@@ -1,0 +1,95 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apiwatch "k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/features"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
+)
+
+// relist replaces a kind's records in place, so that a list needs no second copy of them.
+type relist struct {
+	follower *follower
+	unseen   map[cluster.Key]struct{}
+}
+
+func (f *follower) startRelist() relist {
+	records := f.sink.Store.Records(f.client.kind)
+	unseen := make(map[cluster.Key]struct{}, len(records))
+	for _, record := range records {
+		unseen[record.Identity()] = struct{}{}
+	}
+	return relist{f, unseen}
+}
+
+func (r relist) see(object convert.Object) {
+	delete(r.unseen, cluster.Key{Namespace: object.GetNamespace(), Name: object.GetName()})
+}
+
+func (r relist) finish(version string) {
+	for key := range r.unseen {
+		r.follower.sink.Store.Delete(r.follower.client.kind, key)
+	}
+	r.follower.version = version
+}
+
+func (f *follower) pagedList(ctx context.Context) (*answer, error) {
+	list := f.startRelist()
+	version, err := f.client.list(ctx, func(object convert.Object) {
+		list.see(object)
+		f.sink.Put(f.client.kind, object)
+	})
+	if err != nil {
+		return nil, err
+	}
+	list.finish(version)
+	return f.open(ctx, metav1.ListOptions{ResourceVersion: version})
+}
+
+var errCannotStream = errors.New("the server does not stream lists")
+
+// streamList gets the current objects as the first events of a watch, which costs the server far less than pages.
+func (f *follower) streamList(ctx context.Context) (*answer, error) {
+	if !features.FeatureGates().Enabled(features.WatchListClient) {
+		return nil, errCannotStream
+	}
+	stream, err := f.open(ctx, metav1.ListOptions{SendInitialEvents: new(true), ResourceVersionMatch: metav1.ResourceVersionMatchNotOlderThan})
+	if err == nil {
+		if err = f.readInitialEvents(stream); err == nil {
+			return stream, nil
+		}
+		stream.close()
+	}
+	// Old servers, and those on an old etcd, each refuse in their own way.
+	if errorReason(err) == ReasonServerError {
+		return nil, errCannotStream
+	}
+	return nil, err
+}
+
+func (f *follower) readInitialEvents(stream *answer) error {
+	list := f.startRelist()
+	for {
+		eventType, object, err := stream.event(slowestList)
+		switch {
+		case errors.Is(err, errSilence), errors.Is(err, io.EOF):
+			return errCannotStream
+		case err != nil:
+			return err
+		case eventType != apiwatch.Bookmark:
+			list.see(object)
+			f.apply(eventType, object)
+		case object.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true":
+			list.finish(object.GetResourceVersion())
+			return nil
+		default: // a proxy has dropped the option
+			return errCannotStream
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"reflect"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer/streaming"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/kubernetes/scheme"
+	restwatch "k8s.io/client-go/rest/watch"
+	"sigs.k8s.io/randfill"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
+	"github.com/workloadexporter/workload_exporter/test/fixture"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func assertSameRecord(t *testing.T, decoder *Decoder, object runtime.Object) {
+	t.Helper()
+	encoded := must(object.(interface{ Marshal() ([]byte, error) }).Marshal())
+	whole := convert.NewObject(decoder.kind)
+	must(0, whole.Unmarshal(encoded))
+	if got, want := convert.Record(must(decoder.objects.decode(encoded))), convert.Record(whole); !reflect.DeepEqual(got, want) {
+		t.Fatalf("pruning changes a %s from %+v to %+v", decoder.kind, want, got)
+	}
+}
+
+func TestPruningChangesNoRecord(t *testing.T) {
+	oneOf := func(c randfill.Continue, choices ...string) string { return choices[c.Intn(len(choices))] }
+	filler := randfill.NewWithSeed(1).NilChance(0.3).NumElements(1, 2).Funcs(
+		func(text *string, c randfill.Continue) {
+			*text = oneOf(c, "", "a", "a", "v1.30.0", "CrashLoopBackOff", "Insufficient cpu")
+		},
+		func(quantity *resource.Quantity, c randfill.Continue) {
+			*quantity = resource.MustParse(oneOf(c, "1", "2"))
+		},
+		func(name *corev1.ResourceName, c randfill.Continue) {
+			*name = corev1.ResourceName(oneOf(c, "cpu", "storage"))
+		},
+		func(phase *corev1.PodPhase, c randfill.Continue) {
+			*phase = corev1.PodPhase(oneOf(c, "Pending", "Running"))
+		},
+		func(state *corev1.PodResizeStatus, c randfill.Continue) {
+			*state = corev1.PodResizeStatus(oneOf(c, "", "Deferred"))
+		},
+		func(policy *corev1.RestartPolicy, c randfill.Continue) {
+			*policy = corev1.RestartPolicy(oneOf(c, "Always", "Never"))
+		},
+		func(policy *corev1.ContainerRestartPolicy, _ randfill.Continue) { *policy = "Always" },
+		func(*runtime.RawExtension, randfill.Continue) {},
+		func(number *int32, c randfill.Continue) { *number = c.Int31n(5) },
+	)
+	for kind := range cluster.AllKinds.All() {
+		decoder := NewDecoder(kind)
+		for range map[bool]int{true: 400, false: 30}[kind == cluster.KindPod] {
+			object := convert.NewObject(kind)
+			filler.Fill(object)
+			assertSameRecord(t, decoder, object)
+		}
+		for _, object := range fixture.Demo().Objects {
+			if fixture.KindOf(object) == kind.String() {
+				assertSameRecord(t, decoder, object)
+			}
+		}
+	}
+}
+
+func forEachFormat(t *testing.T, test func(*testing.T, runtime.SerializerInfo, runtime.Encoder)) {
+	for _, mediaType := range []string{runtime.ContentTypeProtobuf, runtime.ContentTypeJSON} {
+		format, _ := runtime.SerializerInfoForMediaType(scheme.Codecs.SupportedMediaTypes(), mediaType)
+		t.Run(mediaType, func(t *testing.T) {
+			test(t, format, scheme.Codecs.EncoderForVersion(format.Serializer, corev1.SchemeGroupVersion))
+		})
+	}
+}
+
+func bigPod(name string) corev1.Pod {
+	return corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{"large": string(bytes.Repeat([]byte("x"), 3<<20))}}}
+}
+
+func TestListAsTheServerEncodesIt(t *testing.T) {
+	forEachFormat(t, func(t *testing.T, _ runtime.SerializerInfo, encoder runtime.Encoder) {
+		encoded := must(runtime.Encode(encoder, &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "7", Continue: "more"}, Items: []corev1.Pod{bigPod("a"), bigPod("b")}}))
+		decoder, names := NewDecoder(cluster.KindPod), ""
+		decoder.Reset(bytes.NewReader(encoded))
+		position := must(decoder.List(func(pod convert.Object) { names += pod.GetName() }))
+		if names != "ab" || position.ResourceVersion != "7" || position.Continue != "more" {
+			t.Errorf("got %q at %v", names, position)
+		}
+		// A list that is cut short must never pass for a whole one, or its missing objects would be deleted.
+		firstItemEnd := bytes.LastIndex(encoded, []byte("x"))/2 + 1
+		for _, cut := range []int{0, 2, 30, firstItemEnd, len(encoded) - 20} {
+			decoder.Reset(bytes.NewReader(encoded[:cut]))
+			if _, err := decoder.List(func(convert.Object) {}); err == nil {
+				t.Errorf("no error when cut at %d", cut)
+			}
+		}
+	})
+}
+
+func TestWatchAsTheServerEncodesIt(t *testing.T) {
+	forEachFormat(t, func(t *testing.T, format runtime.SerializerInfo, encoder runtime.Encoder) {
+		var stream bytes.Buffer
+		events := restwatch.NewEncoder(streaming.NewEncoder(format.StreamSerializer.NewFrameWriter(&stream), format.StreamSerializer.Serializer), encoder)
+		must(0, events.Encode(&watch.Event{Type: watch.Deleted, Object: new(bigPod("a"))}))
+		must(0, events.Encode(&watch.Event{Type: watch.Error, Object: &apierrors.NewResourceExpired("too old").ErrStatus}))
+		decoder := NewDecoder(cluster.KindPod)
+		decoder.Reset(&stream)
+		if eventType, pod, err := decoder.Event(); err != nil || eventType != watch.Deleted || pod.GetName() != "a" {
+			t.Errorf("first event: %s, %v", eventType, err)
+		}
+		if _, _, err := decoder.Event(); !apierrors.IsResourceExpired(err) {
+			t.Errorf("second event: %v", err)
+		}
+		if _, _, err := decoder.Event(); !errors.Is(err, io.EOF) {
+			t.Errorf("at the end: %v", err)
+		}
+	})
+}
