@@ -30,7 +30,7 @@ var healthGauges = []*gauge{
 	},
 	{
 		name:   "workload_exporter_resource_last_contact_timestamp_seconds",
-		help:   "When the API server last showed that the resource's watch is alive. Present only while watching.",
+		help:   "When the API server last showed that the resource's watch is alive. For a dump, its clock.",
 		labels: []string{"resource"},
 		perScrape: func(s *scrape, out *samples) {
 			for kind := range s.exporter.needs.All() {

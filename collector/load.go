@@ -36,7 +36,11 @@ func (x *Exporter) Load(ctx context.Context) error {
 		return err
 	}
 	manifest.Apply(x.sink.Store, proposals)
-	x.health = func() watch.Health { return watch.Health{Synced: x.needs &^ missing, Ready: true} }
+	health := watch.Health{Synced: x.needs &^ missing, Ready: true}
+	for kind := range health.Synced.All() {
+		health.LastContact[kind] = x.Now()
+	}
+	x.health = func() watch.Health { return health }
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"text/tabwriter"
 	"time"
@@ -24,16 +25,17 @@ func main() {
 	flag.IntVar(&scale.Nodes, "nodes", 1000, "nodes in the cluster")
 	flag.IntVar(&scale.Pods, "pods", 30000, "pods in the cluster")
 	again := flag.Bool("again", false, "keep the cluster; on each SIGHUP, rebuild the exporter and measure again")
+	lists := flag.String("lists", "paged,streamed", "how the server answers lists, for each comparison")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, scale, *again)
+	err := run(ctx, scale, strings.Split(*lists, ","), *again)
 	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, scale fixture.Scale, again bool) error {
+func run(ctx context.Context, scale fixture.Scale, lists []string, again bool) error {
 	hangUps := make(chan os.Signal, 1)
 	if again {
 		signal.Notify(hangUps, syscall.SIGHUP)
@@ -53,7 +55,7 @@ func run(ctx context.Context, scale fixture.Scale, again bool) error {
 		return err
 	}
 	for {
-		err := compare(ctx, &bench{plane: plane, folder: folder, scale: scale})
+		err := compare(ctx, &bench{plane: plane, folder: folder, scale: scale}, lists)
 		if !again {
 			return err
 		}
@@ -83,7 +85,7 @@ func fill(ctx context.Context, plane *controlplane.Plane, scale fixture.Scale) e
 	return group.Wait()
 }
 
-func compare(ctx context.Context, b *bench) error {
+func compare(ctx context.Context, b *bench, lists []string) error {
 	ourBinary, err := tools.BuildExporter(b.folder)
 	if err != nil {
 		return err
@@ -92,7 +94,8 @@ func compare(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	for _, streamed := range []bool{false, true} {
+	for _, mode := range lists {
+		streamed := mode == "streamed"
 		ours, err := b.measure(ctx, workloadExporter(ourBinary), streamed)
 		if err != nil {
 			return err

@@ -117,9 +117,9 @@ func Output(command *exec.Cmd) (string, error) {
 }
 
 // BuildExporter builds the exporter into a folder.
-func BuildExporter(folder string) (string, error) {
+func BuildExporter(folder string, flags ...string) (string, error) {
 	binary := filepath.Join(folder, "workload_exporter")
-	command := exec.Command("go", "build", "-o", binary, "./cmd/workload_exporter")
+	command := exec.Command("go", slices.Concat([]string{"build", "-o", binary}, flags, []string{"./cmd/workload_exporter"})...)
 	command.Dir = Root()
 	_, err := Output(command)
 	return binary, err

@@ -77,6 +77,7 @@ type Domains struct {
 	// Labelled holds the nodes that are in any domain. It must not be changed.
 	Labelled NodeSet
 
+	byName  map[string]int32
 	ofNode  []int32
 	members [][]int32
 	// sets holds the members again, if there are few enough domains for that to pay.
@@ -97,11 +98,12 @@ func (n *Nodes) group(valueOf func(Labels) (string, bool)) *Domains {
 	domains := &Domains{
 		Names:    slices.Sorted(maps.Keys(members)),
 		Labelled: n.None(),
+		byName:   make(map[string]int32, len(members)),
 		ofNode:   slices.Repeat([]int32{NoDomain}, len(n.List)),
 	}
 	const fewDomains = 64
 	for domain, name := range domains.Names {
-		domains.members = append(domains.members, members[name])
+		domains.byName[name], domains.members = int32(domain), append(domains.members, members[name])
 		for _, node := range members[name] {
 			domains.ofNode[node] = int32(domain)
 			domains.Labelled.Add(node)
@@ -129,8 +131,8 @@ func (d *Domains) Of(node int32) int32 {
 
 // Find returns the domain of that name, or NoDomain.
 func (d *Domains) Find(name string) int32 {
-	if domain, found := slices.BinarySearch(d.Names, name); found {
-		return int32(domain)
+	if domain, found := d.byName[name]; found {
+		return domain
 	}
 	return NoDomain
 }

@@ -26,12 +26,12 @@ type Evaluation struct {
 	capacity    capacityMemo
 	volumes     volumeMemo
 	repulsion   repulsionMemo
-	skews       memo[skewKey, int]
+	skews       map[skewKey]int
 }
 
 // New prepares an evaluation.
 func New(snapshot *cluster.Snapshot, now cluster.Time, options Options) *Evaluation {
-	return &Evaluation{snapshot: snapshot, nodes: snapshot.Nodes, now: now, options: options}
+	return &Evaluation{snapshot: snapshot, nodes: snapshot.Nodes, now: now, options: options, skews: map[skewKey]int{}}
 }
 
 func (e *Evaluation) knows(kind cluster.Kind) bool { return e.snapshot.Known.Has(kind) }

@@ -16,9 +16,11 @@ type Skew struct {
 
 // constraintSkews returns the skew for each spread constraint on the pods.
 func (e *Evaluation) constraintSkews(group *cluster.Group, pods []*cluster.Member) []Skew {
-	constraints := e.newestConstraints(group, pods)
+	if len(pods) > 0 && !slices.ContainsFunc(pods, func(pod *cluster.Member) bool { return pod.Shape != pods[0].Shape }) {
+		pods = pods[:1] // any of them gives the same answer
+	}
 	var skews []Skew
-	for _, held := range constraints {
+	for _, held := range newestConstraints(group, pods) {
 		constraint := held.constraint
 		worst := e.skew(held.pod, constraint, *held.pod.Labels)
 		if len(constraint.MatchLabelKeys) > 0 {
@@ -43,7 +45,7 @@ type heldConstraint struct {
 }
 
 // newestConstraints returns, for each key and action, the constraint of the newest pod that has one.
-func (e *Evaluation) newestConstraints(group *cluster.Group, pods []*cluster.Member) []heldConstraint {
+func newestConstraints(group *cluster.Group, pods []*cluster.Member) []heldConstraint {
 	var constraints []heldConstraint
 	for _, pod := range pods {
 		for i := range pod.Placement.Spread {
@@ -89,20 +91,26 @@ func (e *Evaluation) skew(pod *cluster.Member, constraint *cluster.Spread, label
 	if len(selector) == 0 {
 		return 0
 	}
-	return e.skews.get(skewKey{constraint, pod.Namespace, pod.Pin, selector.Fingerprint()}, func() int {
-		nodes, domains := e.spreadNodes(&pod.Shape, constraint), e.nodes.Domains(constraint.Key)
-		occupied := make([]int32, 0, 32)
-		e.snapshot.PlacedPods()[pod.Namespace].Each(selector, func(match *cluster.Member) {
-			if !match.Terminating() && nodes.Has(match.Node) {
-				occupied = append(occupied, domains.Of(match.Node))
-			}
-		})
-		most, fewest, distinct := tally(occupied)
-		if total := domains.CountIn(nodes); distinct < total || total < constraint.MinDomains {
-			fewest = 0
+	key := skewKey{constraint, pod.Namespace, pod.Pin, selector.Fingerprint()}
+	if skew, found := e.skews[key]; found {
+		return skew
+	}
+	nodes, domains := e.spreadNodes(&pod.Shape, constraint), e.nodes.Domains(constraint.Key)
+	const few = 32
+	occupied := make([]int32, 0, few)
+	e.snapshot.PlacedPods()[pod.Namespace].Each(selector, func(match *cluster.Member) {
+		if !match.Terminating() && nodes.Has(match.Node) {
+			occupied = append(occupied, domains.Of(match.Node))
 		}
-		return most - fewest
 	})
+	most, fewest, distinct := tally(occupied)
+	if total := domains.CountIn(nodes); distinct < total || total < constraint.MinDomains {
+		fewest = 0
+	}
+	if len(occupied) > few { // many workloads may share this selector; a small count is cheaper to repeat than to keep
+		e.skews[key] = most - fewest
+	}
+	return most - fewest
 }
 
 // spreadNodes returns the nodes that form a constraint's domains. Cordons do not matter to it.

@@ -1,0 +1,25 @@
+version: "2"
+run:
+  build-tags: [e2e]
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, gocyclo, intrange, misspell, nilerr, nolintlint, unconvert, unparam, usestdlibvars, usetesting]
+  settings:
+    gocyclo:
+      min-complexity: 25
+    staticcheck:
+      dot-import-whitelist: [github.com/workloadexporter/workload_exporter/test/fixture]
+  exclusions:
+    rules:
+      # Clusters up to 1.32 report resizes only in the deprecated field.
+      - linters: [staticcheck]
+        text: "SA1019: .*Status\\.Resize"
+      # The classic dashboard schema is the one that every supported Grafana imports.
+      - linters: [staticcheck]
+        path: ^dashboards/
+        text: "SA1019: dashboard\\."
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+formatters:
+  enable: [gofmt]

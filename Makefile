@@ -1,0 +1,46 @@
+# VERSION defaults to the chart's. IMAGE names a repository to push to.
+VERSION ?=
+IMAGE ?=
+DIST ?= dist
+IMAGE_PLATFORMS ?= linux/amd64,linux/arm64
+DIST_PLATFORMS ?= linux/amd64,linux/arm64,darwin/arm64,windows/amd64
+NODES ?= 1000
+PODS ?= 30000
+TESTFLAGS ?=
+BENCHFLAGS ?=
+
+.PHONY: build test e2e fuzz lint generate bench bench-shapes image dist
+
+build:
+	go build -o workload_exporter ./cmd/workload_exporter
+
+# The first run builds promtool and amtool, which takes several minutes.
+test:
+	go test -timeout 40m $(TESTFLAGS) ./...
+
+e2e:
+	go test -tags e2e -count 1 -p 1 -timeout 60m $(TESTFLAGS) ./deploy ./test/e2e
+
+fuzz:
+	go test ./collector/internal/source/dump -run '^$$' -fuzz FuzzRead -fuzztime 20s -fuzzminimizetime 1s
+
+lint:
+	go vet -tags e2e ./...
+	golangci-lint run
+
+# The chart copies the dashboards, so it comes second.
+generate:
+	UPDATE_GENERATED=1 go test -count 1 -run Generated ./collector ./dashboards
+	UPDATE_GENERATED=1 go test -count 1 -run Generated -tags e2e ./deploy
+
+bench:
+	go run ./test/bench -nodes $(NODES) -pods $(PODS) $(BENCHFLAGS)
+
+bench-shapes:
+	go test ./collector -run '^$$' -bench Scrape -benchtime 20x
+
+image:
+	go run ./deploy/release -version '$(VERSION)' -platforms '$(IMAGE_PLATFORMS)' -output '$(DIST)' -push '$(IMAGE)' image
+
+dist:
+	go run ./deploy/release -version '$(VERSION)' -platforms '$(DIST_PLATFORMS)' -output '$(DIST)' dist

@@ -1,0 +1,41 @@
+{{- /* Cluster-wide names take the namespace, so that releases in two namespaces do not collide. */ -}}
+{{- $clusterName := printf "%s:%s" .Release.Namespace (include "workload-exporter.name" .) -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "workload-exporter.metadata" . | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $clusterName | quote }}
+  labels:
+    {{- include "workload-exporter.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes, namespaces, pods, replicationcontrollers, persistentvolumeclaims, persistentvolumes]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets, daemonsets, controllerrevisions]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $clusterName | quote }}
+  labels:
+    {{- include "workload-exporter.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $clusterName | quote }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "workload-exporter.name" . }}
+    namespace: {{ .Release.Namespace | quote }}

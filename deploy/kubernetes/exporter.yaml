@@ -1,0 +1,130 @@
+# Written by "make generate" from deploy/chart.
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: workload-exporter
+  namespace: "workload-exporter"
+  labels:
+    app.kubernetes.io/instance: workload-exporter
+    app.kubernetes.io/name: workload-exporter
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: "workload-exporter:workload-exporter"
+  labels:
+    app.kubernetes.io/instance: workload-exporter
+    app.kubernetes.io/name: workload-exporter
+rules:
+  - apiGroups: [""]
+    resources: [nodes, namespaces, pods, replicationcontrollers, persistentvolumeclaims, persistentvolumes]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments, replicasets, statefulsets, daemonsets, controllerrevisions]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list, watch]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: "workload-exporter:workload-exporter"
+  labels:
+    app.kubernetes.io/instance: workload-exporter
+    app.kubernetes.io/name: workload-exporter
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "workload-exporter:workload-exporter"
+subjects:
+  - kind: ServiceAccount
+    name: workload-exporter
+    namespace: "workload-exporter"
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: workload-exporter
+  namespace: "workload-exporter"
+  labels:
+    app.kubernetes.io/instance: workload-exporter
+    app.kubernetes.io/name: workload-exporter
+spec:
+  # Headless: each pod is scraped on its own, since shards differ.
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: workload-exporter
+    app.kubernetes.io/instance: "workload-exporter"
+  ports:
+    - name: metrics
+      port: 10187
+      targetPort: metrics
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: workload-exporter
+  namespace: "workload-exporter"
+  labels:
+    app.kubernetes.io/instance: workload-exporter
+    app.kubernetes.io/name: workload-exporter
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: workload-exporter
+      app.kubernetes.io/instance: "workload-exporter"
+      workload-exporter/shard: "0"
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/instance: workload-exporter
+        app.kubernetes.io/name: workload-exporter
+        workload-exporter/shard: "0"
+    spec:
+      serviceAccountName: workload-exporter
+      enableServiceLinks: false
+      securityContext:
+        runAsGroup: 65534
+        runAsNonRoot: true
+        runAsUser: 65534
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: exporter
+          image: "workload-exporter:0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - serve
+            - "--topology.key=topology.kubernetes.io/zone"
+          ports:
+            - name: metrics
+              containerPort: 10187
+          livenessProbe:
+            httpGet:
+              path: /-/healthy
+              port: metrics
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet:
+              path: /-/ready
+              port: metrics
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 20m
+              memory: 128Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+      nodeSelector:
+        kubernetes.io/os: linux
