@@ -13,7 +13,7 @@ linters:
     rules:
       # Clusters up to 1.32 report resizes only in the deprecated field.
       - linters: [staticcheck]
-        text: "SA1019: .*Status\\.Resize"
+        text: "SA1019: .*(Status\\.Resize|PodResizeStatus)"
       # The classic dashboard schema is the one that every supported Grafana imports.
       - linters: [staticcheck]
         path: ^dashboards/

@@ -88,13 +88,9 @@ type watched struct {
 	synced cluster.KindSet
 }
 
-func newWatched(t testing.TB, changes ...func(*Config)) *watched {
+func newWatched(t testing.TB) *watched {
 	t.Helper()
-	config := DefaultConfig()
-	for _, change := range changes {
-		change(&config)
-	}
-	exporter, err := New(config)
+	exporter, err := New(DefaultConfig())
 	if err != nil {
 		t.Fatal(err)
 	}

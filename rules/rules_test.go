@@ -231,7 +231,7 @@ workload_replicas_available{workload="w"} 0
 workload_condition{workload="w",condition="Failed"} 1
 workload_condition_reason{workload="w",condition="Failed",reason=%q} 1
 `, cause)))
-		if description := alerts[0].Annotations["description"]; !regexp.MustCompile(`^0 of 1 pods available\. ` + cause + `: [a-z].*\.$`).MatchString(description) {
+		if description := alerts[0].Annotations["description"]; !regexp.MustCompile(`^0 of 1 pod available\. ` + cause + `: [a-z].*\.$`).MatchString(description) {
 			t.Errorf("%s: %q", cause, description)
 		}
 	}

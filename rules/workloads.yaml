@@ -30,8 +30,9 @@ groups:
               {{- $condition = "Waiting" -}}
               {{- range printf "time() - max(workload_condition_since_timestamp_seconds{%s,condition='Waiting'})" $w | query }}No pod has run for {{ printf "%.0f" .Value | humanizeDuration }}{{ end -}}
             {{- else -}}
-              {{- range printf "max(workload_replicas_available{%s}) or vector(0)" $w | query }}{{ printf "%.0f" .Value }}{{ end -}}
-              {{- range printf "max(workload_replicas_desired{%s})" $w | query }} of {{ printf "%.0f" .Value }}{{ end }} pods available
+              {{- $pods := printf "max(workload_replicas_available{%s}) or vector(0)" $w | query | first | value -}}
+              {{- printf "%.0f" $pods -}}
+              {{- range printf "max(workload_replicas_desired{%s})" $w | query }} of {{ printf "%.0f" .Value }}{{ $pods = .Value }}{{ end }} pod{{ if ne $pods 1.0 }}s{{ end }} available
               {{- range printf "max(workload_replicas_outdated{%s}) > 0" $w | query }}, {{ printf "%.0f" .Value }} outdated{{ end -}}
             {{- end -}}
             {{- range $i, $pods := printf "max by (cause) (workload_unavailable_pods{%s})" $w | query | sortByLabel "cause" -}}

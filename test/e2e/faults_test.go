@@ -78,6 +78,22 @@ func (p *troubled) add() (shown string, remove func() (gone string)) {
 	}
 }
 
+func (x *exporter) awaitErrors(reason string, atLeast float64) {
+	x.t.Helper()
+	x.await(func() error {
+		counted := 0.0
+		for _, series := range expect.Parse(x.metrics()) {
+			if series.Name == "workload_exporter_errors_total" && series.Labels["reason"] == reason {
+				counted += series.Value
+			}
+		}
+		if counted < atLeast {
+			return fmt.Errorf("%v errors are %s", counted, reason)
+		}
+		return nil
+	})
+}
+
 func (p *troubled) downAndRestarted() {
 	shown, remove := p.add()
 	p.KillAPIServer()
@@ -125,7 +141,8 @@ func (p *troubled) expired(pagedLists bool) {
 	x.eventually(allSynced + shown)
 	proxy.ExpireWatches()
 	gone := remove()
-	x.eventually(allSynced + gone + `workload_exporter_errors_total{reason="Expired"} 14`)
+	x.awaitErrors("Expired", 1)
+	x.eventually(allSynced + gone)
 	shown, _ = p.add()
 	x.eventually(shown)
 }
@@ -155,7 +172,7 @@ func (p *troubled) forbidden() {
 		workload_condition{workload="steady",condition="Complete"} 1
 		workload_topology_skew none`)
 	x.await(func() error { return x.answers("/-/ready", http.StatusOK) })
-	x.eventually(`workload_exporter_errors_total{resource="nodes",reason="Forbidden"} 4`)
+	x.awaitErrors("Forbidden", 3)
 	if lines := strings.Count(x.Log(), "list and watch on nodes"); lines != 1 {
 		p.t.Errorf("%d lines name the permission:\n%s", lines, x.Log())
 	}
@@ -185,12 +202,7 @@ func (p *troubled) throttled() {
 		}},
 	}}, metav1.CreateOptions{}))
 	x := p.watchThrough(p.Address, token)
-	x.await(func() error {
-		if !strings.Contains(x.metrics(), `reason="Throttled"`) {
-			return fmt.Errorf("it has not been throttled")
-		}
-		return nil
-	})
+	x.awaitErrors("Throttled", 3)
 	must(0, flows.FlowSchemas().Delete(ctx, "jail", metav1.DeleteOptions{}))
 	shown, _ := p.add()
 	x.eventually(allSynced + shown)

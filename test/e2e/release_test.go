@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -40,10 +41,10 @@ func shell(t *testing.T, folder string, env []string, args ...string) string {
 	return output
 }
 
-func assertWorksOutsideTheCheckout(t *testing.T, path, version string) {
+func assertWorksOutsideTheCheckout(t *testing.T, program, version string) {
 	t.Helper()
-	assertContains(t, shell(t, t.TempDir(), nil, path, "--version"), "version "+version+" ")
-	assertContains(t, shell(t, t.TempDir(), nil, path, "check", "--demo", "--fail-on", "never"), "held by daemonset monitoring/node-agent")
+	assertContains(t, shell(t, t.TempDir(), nil, program, "--version"), "version "+version+" ")
+	assertContains(t, shell(t, t.TempDir(), nil, program, "check", "--demo", "--fail-on", "never"), "held by daemonset monitoring/node-agent")
 }
 
 func TestArchive(t *testing.T) {
@@ -105,14 +106,14 @@ func TestGoInstallFromGit(t *testing.T) {
 		shell(t, repository, nil, append([]string{"git"}, strings.Fields(args)...)...)
 	}
 	shell(t, bin, []string{
-		"GOBIN=" + bin, "GOPRIVATE=" + module, "GOFLAGS=-modcacherw",
+		"GOBIN=" + bin, "GOPRIVATE=" + path.Dir(module), "GOFLAGS=-modcacherw",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
 	}, "go", "install", module+"/cmd/workload_exporter@v"+version)
 	t.Cleanup(func() {
 		cache, _ := tools.Output(exec.Command("go", "env", "GOMODCACHE"))
 		downloaded, _ := filepath.Glob(filepath.Join(strings.TrimSpace(cache), "cache/download", module, "@v/v"+version+".*"))
-		for _, path := range append(downloaded, filepath.Join(strings.TrimSpace(cache), module+"@v"+version)) {
-			_ = os.RemoveAll(path)
+		for _, leftover := range append(downloaded, filepath.Join(strings.TrimSpace(cache), module+"@v"+version)) {
+			_ = os.RemoveAll(leftover)
 		}
 	})
 	assertWorksOutsideTheCheckout(t, filepath.Join(bin, "workload_exporter"), version)

@@ -89,19 +89,19 @@ func TestSlowReadersHoldBoundedMemoryAndBlockNobody(t *testing.T) {
 	handler := newMetricsHandler(func(w io.Writer) error { _, err := io.CopyN(w, rand.Reader, size); return err })
 	server := httptest.NewServer(handler)
 	defer server.Close()
-	var stalled []*http.Response
+	var stalled []io.Reader
 	for range maxRenderings + 3 {
 		response, err := http.Get(server.URL)
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer func() { _ = response.Body.Close() }()
-		stalled = append(stalled, response)
+		stalled = append(stalled, response.Body)
 	}
-	if _, err := io.Copy(io.Discard, stalled[0].Body); err == nil {
+	if _, err := io.Copy(io.Discard, stalled[0]); err == nil {
 		t.Error("the oldest reader was not cut off")
 	}
-	if read, err := io.Copy(io.Discard, stalled[3].Body); err != nil || read != size {
+	if read, err := io.Copy(io.Discard, stalled[3]); err != nil || read != size {
 		t.Errorf("a reader within the bound got %d bytes: %v", read, err)
 	}
 }

@@ -139,12 +139,10 @@ func controllerOf(object metav1.Object) *cluster.Owner {
 			Type: shared(strings.ToLower(reference.Kind)),
 			UID:  uid(reference.UID),
 		}
-		owner.Kind, owner.BuiltIn = cluster.LookupKind(reference.APIVersion, reference.Kind)
-		if !(owner.BuiltIn && cluster.WorkloadKinds.Has(owner.Kind)) {
-			owner.BuiltIn = false
-			if reservedType(owner.Type) {
-				owner.Type += "." + cluster.APIGroup(reference.APIVersion)
-			}
+		if kind, known := cluster.LookupKind(reference.APIVersion, reference.Kind); known && cluster.WorkloadKinds.Has(kind) {
+			owner.Kind, owner.BuiltIn = kind, true
+		} else if reservedType(owner.Type) {
+			owner.Type += "." + cluster.APIGroup(reference.APIVersion)
 		}
 		return owner
 	})
