@@ -13,14 +13,8 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/dashboards/internal/generate"
 	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // board is the committed JSON, read without the code that wrote it.
 type board struct {
@@ -48,18 +42,18 @@ type panel struct {
 func forEachBoard(t *testing.T, test func(t *testing.T, name string, board board)) {
 	for _, path := range golden.Glob(t, "*.json") {
 		var parsed board
-		must(0, json.Unmarshal([]byte(golden.Read(t, path)), &parsed))
+		must.Succeed(json.Unmarshal([]byte(golden.Read(t, path)), &parsed))
 		name := strings.TrimSuffix(path, ".json")
 		t.Run(name, func(t *testing.T) { test(t, name, parsed) })
 	}
 }
 
 func TestGeneratedDashboards(t *testing.T) {
-	files := must(generate.JSON())
+	files := must.Get(generate.JSON())
 	for name, content := range files {
 		golden.Check(t, name, content)
 	}
-	if committed := must(filepath.Glob("*.json")); len(committed) != len(files) {
+	if committed := must.Get(filepath.Glob("*.json")); len(committed) != len(files) {
 		t.Errorf("%v holds a file that is not generated", committed)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/rules"
 	"github.com/workloadexporter/workload_exporter/test/expect"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/must"
 )
 
 // scraped returns the exporter's output for a cluster (the demo if nil), once for each target's labels.
@@ -22,10 +23,10 @@ func scraped(t *testing.T, cluster *fixture.Cluster, targets ...string) *rules.I
 	if config.Demo = cluster == nil; cluster != nil {
 		config.Snapshots, config.Stdin = []string{"-"}, bytes.NewReader(cluster.JSON())
 	}
-	exporter := must(collector.New(config))
+	exporter := must.Get(collector.New(config))
 	var metrics, labelled strings.Builder
-	must(0, exporter.Load(t.Context()))
-	must(0, exporter.WriteText(&metrics))
+	must.Succeed(exporter.Load(t.Context()))
+	must.Succeed(exporter.WriteText(&metrics))
 	for _, target := range targets {
 		for _, line := range expect.Lines(metrics.String()) {
 			if name, rest, hasLabels := strings.Cut(line, "{"); hasLabels {
@@ -33,7 +34,7 @@ func scraped(t *testing.T, cluster *fixture.Cluster, targets ...string) *rules.I
 			}
 		}
 	}
-	return must(rules.NewInstant([]byte(labelled.String()), fixture.Now))
+	return must.Get(rules.NewInstant([]byte(labelled.String()), fixture.Now))
 }
 
 // selection is what Grafana would put in place of the variables.
@@ -198,7 +199,7 @@ func TestVariablesNarrowTheQueries(t *testing.T) {
 		}
 		for _, variable := range board.Templating.List[1:] {
 			series := strings.TrimSuffix(strings.TrimPrefix(variable.Query, "label_values("), ", "+variable.Name+")")
-			if options := must(instant.Query(t.Context(), chosen.fill(name, series))); len(options) == 0 || options[0].Metric.Get(variable.Name) == "" {
+			if options := must.Get(instant.Query(t.Context(), chosen.fill(name, series))); len(options) == 0 || options[0].Metric.Get(variable.Name) == "" {
 				t.Errorf("the variable %s has no values", variable.Name)
 			}
 		}

@@ -19,15 +19,9 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector"
 	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/must"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func groupsOf(t *testing.T, path string) []rulefmt.RuleGroup {
 	groups, problems := rulefmt.ParseFile(path, false, model.UTF8Validation, parser.NewParser(parser.Options{}), slog.Default())
@@ -64,7 +58,7 @@ func TestPromtool(t *testing.T) {
 func TestAlertmanagerExampleRoutes(t *testing.T) {
 	const path = "../deploy/examples/alertmanager.yaml"
 	golden.Read(t, path)
-	must(tools.Run(t.Context(), "amtool", "check-config", path))
+	must.Get(tools.Run(t.Context(), "amtool", "check-config", path))
 	for severity, receiver := range map[string]string{"critical": "pager", "warning": "on-call", "info": "backlog"} {
 		if _, err := tools.Run(t.Context(), "amtool", "config", "routes", "test", "--config.file="+path, "--verify.receivers="+receiver, "alertname=WorkloadAny", "severity="+severity); err != nil {
 			t.Error(err)
@@ -120,7 +114,7 @@ func TestAnAlertYieldsOnlyToAnEarlierOneThatWaitsNoLonger(t *testing.T) {
 // published returns each metric's labels, with those that Prometheus adds.
 func published() map[string][]string {
 	descriptors := make(chan *prometheus.Desc, 100)
-	must(collector.New(collector.DefaultConfig())).Describe(descriptors)
+	must.Get(collector.New(collector.DefaultConfig())).Describe(descriptors)
 	close(descriptors)
 	metrics := map[string][]string{"ALERTS": {"cluster", "alertname", "alertstate", "namespace", "workload_type", "workload", "topology_key"}}
 	for descriptor := range descriptors {
@@ -161,7 +155,7 @@ func unpublished(expression string) (problems []string) {
 		}
 		return have
 	}
-	labelsBelow(must(parser.NewParser(parser.Options{}).ParseExpr(expression)))
+	labelsBelow(must.Get(parser.NewParser(parser.Options{}).ParseExpr(expression)))
 	return problems
 }
 
@@ -198,23 +192,23 @@ func evaluate(t *testing.T, metrics string, ownRules ...string) ([]Alert, error)
 	var paths []string
 	for _, content := range ownRules {
 		paths = append(paths, filepath.Join(t.TempDir(), "own.yaml"))
-		must(0, os.WriteFile(paths[len(paths)-1], []byte(content), 0o600))
+		must.Succeed(os.WriteFile(paths[len(paths)-1], []byte(content), 0o600))
 	}
 	set, err := Load(paths...)
 	if err != nil {
 		return nil, err
 	}
-	return set.Evaluate(t.Context(), must(NewInstant([]byte(metrics), time.Unix(1e9, 0))))
+	return set.Evaluate(t.Context(), must.Get(NewInstant([]byte(metrics), time.Unix(1e9, 0))))
 }
 
 func TestDemoShowsEveryAlert(t *testing.T) {
 	config := collector.DefaultConfig()
 	config.Demo = true
-	exporter := must(collector.New(config))
+	exporter := must.Get(collector.New(config))
 	var metrics bytes.Buffer
-	must(0, exporter.Load(t.Context()))
-	must(0, exporter.WriteText(&metrics))
-	alerts := must(must(Load()).Evaluate(t.Context(), must(NewInstant(metrics.Bytes(), exporter.Now()))))
+	must.Succeed(exporter.Load(t.Context()))
+	must.Succeed(exporter.WriteText(&metrics))
+	alerts := must.Get(must.Get(Load()).Evaluate(t.Context(), must.Get(NewInstant(metrics.Bytes(), exporter.Now()))))
 	forEachRule(t, func(path string, group rulefmt.RuleGroup, index int) {
 		name := group.Rules[index].Alert
 		if fires := slices.ContainsFunc(alerts, func(alert Alert) bool { return alert.Labels["alertname"] == name }); name != "" && fires == (path == exporterRules) {
@@ -226,7 +220,7 @@ func TestDemoShowsEveryAlert(t *testing.T) {
 func TestEveryCauseHasARemedy(t *testing.T) {
 	for cause := range strings.FieldsSeq(`SchedulingGated NoEligibleNode PortConflict VolumeUnbound VolumeStranded AntiAffinity Affinity TopologySpread VolumeConflict
 		InsufficientResources Unschedulable NodeNotReady Terminating ImagePull ConfigError CrashLoop NotReady Starting NeedsPodDeletion PodsNotCreated NotObserved`) {
-		alerts := must(evaluate(t, fmt.Sprintf(`workload_replicas_desired{workload="w"} 1
+		alerts := must.Get(evaluate(t, fmt.Sprintf(`workload_replicas_desired{workload="w"} 1
 workload_replicas_available{workload="w"} 0
 workload_condition{workload="w",condition="Failed"} 1
 workload_condition_reason{workload="w",condition="Failed",reason=%q} 1
@@ -238,7 +232,7 @@ workload_condition_reason{workload="w",condition="Failed",reason=%q} 1
 }
 
 func TestOwnRulesSeeRecordsAndAlerts(t *testing.T) {
-	alerts := must(evaluate(t, "workload_port_conflict_pending_pods{workload=\"w\"} 2\n", `
+	alerts := must.Get(evaluate(t, "workload_port_conflict_pending_pods{workload=\"w\"} 2\n", `
 groups:
   - name: own
     labels: {team: shop}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -28,10 +29,13 @@ type result struct {
 	out, err string
 }
 
+// progress appears only on a slow machine.
+var progress = regexp.MustCompile(`Reading the cluster: .*\n`)
+
 func execute(t *testing.T, input string, args ...string) result {
 	var out, complaints strings.Builder
 	code := run(t.Context(), args, streams{strings.NewReader(input), &out, &complaints})
-	return result{code, out.String(), complaints.String()}
+	return result{code, out.String(), progress.ReplaceAllString(complaints.String(), "")}
 }
 
 func write(t *testing.T, name, content string) string {

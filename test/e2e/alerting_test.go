@@ -18,6 +18,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/must"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -52,13 +53,13 @@ func TestPortConflictReachesAWebhookAndResolves(t *testing.T) {
 	secondReplica := startExporter(t, plane.Kubeconfig, "--namespaces", s.name)
 	alertmanager := controlplane.FreeAddress()
 	routing := strings.ReplaceAll(golden.Read(t, "../../deploy/examples/alertmanager.yaml"), "http://alerts.example", webhook.URL)
-	start(t, must(tools.Find("alertmanager")), "--config.file", write(t, "alertmanager.yaml", shortened(routing)),
+	start(t, must.Get(tools.Find("alertmanager")), "--config.file", write(t, "alertmanager.yaml", shortened(routing)),
 		"--storage.path", t.TempDir(), "--web.listen-address", alertmanager, "--cluster.listen-address=")
 	rules := t.TempDir()
 	for _, path := range golden.Glob(t, "../../rules/*.yaml") {
-		must(0, os.WriteFile(filepath.Join(rules, filepath.Base(path)), []byte(shortened(golden.Read(t, path))), 0o600))
+		must.Succeed(os.WriteFile(filepath.Join(rules, filepath.Base(path)), []byte(shortened(golden.Read(t, path))), 0o600))
 	}
-	prometheus := start(t, must(tools.Find("prometheus")), "--storage.tsdb.path", t.TempDir(), "--web.listen-address", controlplane.FreeAddress(),
+	prometheus := start(t, must.Get(tools.Find("prometheus")), "--storage.tsdb.path", t.TempDir(), "--web.listen-address", controlplane.FreeAddress(),
 		"--rules.alert.resend-delay=1s", "--config.file", write(t, "prometheus.yaml", fmt.Sprintf(`
 global: {scrape_interval: 1s, evaluation_interval: 1s, external_labels: {cluster: test}}
 rule_files: [%s/*.yaml]

@@ -20,6 +20,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/must"
 )
 
 const (
@@ -37,13 +38,13 @@ type troubled struct {
 
 // TestFaults runs alone, since its short --kube.stale-after leaves little room for a busy machine.
 func TestFaults(t *testing.T) {
-	server := must(controlplane.Start(t.Context(), t.TempDir()))
+	server := must.Get(controlplane.Start(t.Context(), t.TempDir()))
 	t.Cleanup(server.Stop)
 	c := &Cluster{}
 	c.Namespace("shop")
 	c.Node("a", "zone-a")
 	c.Deployment("shop/steady", 1).On("a")
-	must(0, controlplane.Plant(t.Context(), server.Client, c.Objects))
+	must.Succeed(controlplane.Plant(t.Context(), server.Client, c.Objects))
 	shared := &troubled{Plane: server}
 	for name, test := range map[string]func(*troubled){
 		"down at start, then restarted":       (*troubled).downAndRestarted,
@@ -62,7 +63,7 @@ func TestFaults(t *testing.T) {
 }
 
 func (p *troubled) watchThrough(address, token string) *exporter {
-	return startExporter(p.t, must(p.WriteKubeconfig(address, token)), "--kube.stale-after", staleAfter.String())
+	return startExporter(p.t, must.Get(p.WriteKubeconfig(address, token)), "--kube.stale-after", staleAfter.String())
 }
 
 // add makes a workload, and returns the expectation that shows it and a function that removes it.
@@ -70,10 +71,10 @@ func (p *troubled) add() (shown string, remove func() (gone string)) {
 	p.serial++
 	c, name := &Cluster{}, fmt.Sprint("web-", p.serial)
 	pod := c.Deployment("shop/"+name, 1).On("a")
-	must(0, controlplane.Plant(p.t.Context(), p.Client, c.Objects))
+	must.Succeed(controlplane.Plant(p.t.Context(), p.Client, c.Objects))
 	return fmt.Sprintf("workload_condition{workload=%q,condition=\"Complete\"} 1\n", name), func() string {
-		must(0, p.Client.AppsV1().Deployments("shop").Delete(p.t.Context(), name, metav1.DeleteOptions{}))
-		must(0, p.Client.CoreV1().Pods("shop").Delete(p.t.Context(), pod.Name, *metav1.NewDeleteOptions(0)))
+		must.Succeed(p.Client.AppsV1().Deployments("shop").Delete(p.t.Context(), name, metav1.DeleteOptions{}))
+		must.Succeed(p.Client.CoreV1().Pods("shop").Delete(p.t.Context(), pod.Name, *metav1.NewDeleteOptions(0)))
 		return fmt.Sprintf("workload_condition{workload=%q} none\nworkload_resource_requested{workload=%[1]q} none\n", name)
 	}
 }
@@ -102,7 +103,7 @@ func (p *troubled) downAndRestarted() {
 	x.eventually(blind)
 	x.await(func() error { return x.answers("/-/ready", http.StatusServiceUnavailable) })
 
-	must(0, p.StartAPIServer(p.t.Context()))
+	must.Succeed(p.StartAPIServer(p.t.Context()))
 	x.eventually(allSynced + shown)
 	x.await(func() error { return x.answers("/-/ready", http.StatusOK) })
 
@@ -110,7 +111,7 @@ func (p *troubled) downAndRestarted() {
 	x.eventually(blind)
 	x.await(func() error { return x.answers("/-/healthy", http.StatusOK) })
 	route.toggle() // so that the deletion happens unseen
-	must(0, p.StartAPIServer(p.t.Context()))
+	must.Succeed(p.StartAPIServer(p.t.Context()))
 	gone := remove()
 	route.toggle()
 	x.eventually(allSynced + gone)
@@ -150,15 +151,15 @@ func (p *troubled) expired(pagedLists bool) {
 // account returns a token, and a function that sets the resources that it may list and watch.
 func (p *troubled) account(name string) (token string, grant func(resources ...string)) {
 	ctx, meta, roles := p.t.Context(), metav1.ObjectMeta{Name: name}, p.Client.RbacV1().ClusterRoles()
-	must(p.Client.CoreV1().ServiceAccounts("shop").Create(ctx, &corev1.ServiceAccount{ObjectMeta: meta}, metav1.CreateOptions{}))
-	must(roles.Create(ctx, &rbacv1.ClusterRole{ObjectMeta: meta}, metav1.CreateOptions{}))
-	must(p.Client.RbacV1().ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{
+	must.Get(p.Client.CoreV1().ServiceAccounts("shop").Create(ctx, &corev1.ServiceAccount{ObjectMeta: meta}, metav1.CreateOptions{}))
+	must.Get(roles.Create(ctx, &rbacv1.ClusterRole{ObjectMeta: meta}, metav1.CreateOptions{}))
+	must.Get(p.Client.RbacV1().ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{
 		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: name}, Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: "shop", Name: name}},
 	}, metav1.CreateOptions{}))
-	request := must(p.Client.CoreV1().ServiceAccounts("shop").CreateToken(ctx, name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{}))
+	request := must.Get(p.Client.CoreV1().ServiceAccounts("shop").CreateToken(ctx, name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{}))
 	return request.Status.Token, func(resources ...string) {
 		rules := []rbacv1.PolicyRule{{APIGroups: []string{"*"}, Resources: resources, Verbs: []string{"list", "watch"}}}
-		must(roles.Update(ctx, &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules}, metav1.UpdateOptions{}))
+		must.Get(roles.Update(ctx, &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules}, metav1.UpdateOptions{}))
 	}
 }
 
@@ -176,7 +177,7 @@ func (p *troubled) forbidden() {
 	if lines := strings.Count(x.Log(), "list and watch on nodes"); lines != 1 {
 		p.t.Errorf("%d lines name the permission:\n%s", lines, x.Log())
 	}
-	output, _ := once("check", "--kubeconfig", must(p.WriteKubeconfig(p.Address, token)))
+	output, _ := once("check", "--kubeconfig", must.Get(p.WriteKubeconfig(p.Address, token)))
 	assertContains(p.t, output, "list on nodes", "Could not check what needs Node objects")
 
 	grant("*")
@@ -188,13 +189,13 @@ func (p *troubled) throttled() {
 	token, grant := p.account("throttled")
 	grant("*")
 	ctx, flows, meta, all := p.t.Context(), p.Client.FlowcontrolV1(), metav1.ObjectMeta{Name: "jail"}, []string{"*"}
-	must(flows.PriorityLevelConfigurations().Create(ctx, &flowcontrolv1.PriorityLevelConfiguration{ObjectMeta: meta, Spec: flowcontrolv1.PriorityLevelConfigurationSpec{
+	must.Get(flows.PriorityLevelConfigurations().Create(ctx, &flowcontrolv1.PriorityLevelConfiguration{ObjectMeta: meta, Spec: flowcontrolv1.PriorityLevelConfigurationSpec{
 		Type: "Limited",
 		Limited: &flowcontrolv1.LimitedPriorityLevelConfiguration{
 			NominalConcurrencyShares: new(int32(0)), BorrowingLimitPercent: new(int32(0)), LimitResponse: flowcontrolv1.LimitResponse{Type: "Reject"},
 		},
 	}}, metav1.CreateOptions{}))
-	must(flows.FlowSchemas().Create(ctx, &flowcontrolv1.FlowSchema{ObjectMeta: meta, Spec: flowcontrolv1.FlowSchemaSpec{
+	must.Get(flows.FlowSchemas().Create(ctx, &flowcontrolv1.FlowSchema{ObjectMeta: meta, Spec: flowcontrolv1.FlowSchemaSpec{
 		PriorityLevelConfiguration: flowcontrolv1.PriorityLevelConfigurationReference{Name: "jail"}, MatchingPrecedence: 10,
 		Rules: []flowcontrolv1.PolicyRulesWithSubjects{{
 			Subjects:      []flowcontrolv1.Subject{{Kind: "ServiceAccount", ServiceAccount: &flowcontrolv1.ServiceAccountSubject{Namespace: "shop", Name: "throttled"}}},
@@ -203,7 +204,7 @@ func (p *troubled) throttled() {
 	}}, metav1.CreateOptions{}))
 	x := p.watchThrough(p.Address, token)
 	x.awaitErrors("Throttled", 3)
-	must(0, flows.FlowSchemas().Delete(ctx, "jail", metav1.DeleteOptions{}))
+	must.Succeed(flows.FlowSchemas().Delete(ctx, "jail", metav1.DeleteOptions{}))
 	shown, _ := p.add()
 	x.eventually(allSynced + shown)
 }
@@ -212,10 +213,10 @@ func (p *troubled) crowded() {
 	x := p.watchThrough(p.Address, p.Token)
 	x.eventually(allSynced)
 	for range 50 {
-		conn := must(net.Dial("tcp", x.address))
+		conn := must.Get(net.Dial("tcp", x.address))
 		defer func() { _ = conn.Close() }()
 		// Requests whose answers are never read fill the socket, and block the handler.
-		must(fmt.Fprint(conn, strings.Repeat("GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n", 200)))
+		must.Get(fmt.Fprint(conn, strings.Repeat("GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n", 200)))
 	}
 	var scrapers sync.WaitGroup
 	for range 50 {

@@ -13,19 +13,20 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/must"
 )
 
 // runAsInstalled runs the exporter with a Deployment's arguments and its ServiceAccount's token.
 func runAsInstalled(t *testing.T, namespace, name string) *exporter {
 	t.Helper()
-	deployment := must(plane.Client.AppsV1().Deployments(namespace).Get(t.Context(), name, metav1.GetOptions{}))
+	deployment := must.Get(plane.Client.AppsV1().Deployments(namespace).Get(t.Context(), name, metav1.GetOptions{}))
 	spec := deployment.Spec.Template.Spec
 	token := strings.TrimSpace(run(t, "kubectl", "--namespace", namespace, "create", "token", spec.ServiceAccountName))
-	x := startExporter(t, must(plane.WriteKubeconfig(plane.Address, token)), spec.Containers[0].Args...)
+	x := startExporter(t, must.Get(plane.WriteKubeconfig(plane.Address, token)), spec.Containers[0].Args...)
 	x.eventually(allSynced)
 	// Its pods exist only if the restricted level admitted them.
 	x.await(func() error {
-		pods := must(plane.Client.CoreV1().Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(deployment.Spec.Selector)}))
+		pods := must.Get(plane.Client.CoreV1().Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(deployment.Spec.Selector)}))
 		if len(pods.Items) < int(*deployment.Spec.Replicas) {
 			return fmt.Errorf("%s has %d pods", name, len(pods.Items))
 		}
@@ -35,7 +36,7 @@ func runAsInstalled(t *testing.T, namespace, name string) *exporter {
 		t.Errorf("the namespace does not enforce the restricted level: %v", err)
 	}
 
-	core := must(kubernetes.NewForConfig(controlplane.Config(plane.Address, token))).CoreV1()
+	core := must.Get(kubernetes.NewForConfig(controlplane.Config(plane.Address, token))).CoreV1()
 	_, getSecret := core.Secrets(namespace).Get(t.Context(), "any", metav1.GetOptions{})
 	_, listSecrets := core.Secrets(namespace).List(t.Context(), metav1.ListOptions{})
 	_, listConfigMaps := core.ConfigMaps(namespace).List(t.Context(), metav1.ListOptions{})
@@ -71,7 +72,7 @@ func TestHelm(t *testing.T) {
 	t.Parallel()
 	namespace := (&Cluster{}).Namespace("monitoring")
 	namespace.Labels["pod-security.kubernetes.io/enforce"] = "restricted"
-	must(controlplane.Create(t.Context(), plane.Client, namespace))
+	must.Get(controlplane.Create(t.Context(), plane.Client, namespace))
 	assertContains(t, run(t, "helm", "install", "test", "../../deploy/chart", "--namespace", "monitoring"), "No ServiceMonitor was made")
 	runAsInstalled(t, "monitoring", "test-workload-exporter")
 

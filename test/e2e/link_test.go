@@ -6,6 +6,8 @@ import (
 	"net"
 	"sync/atomic"
 	"testing"
+
+	"github.com/workloadexporter/workload_exporter/test/must"
 )
 
 // link forwards TCP until it is silenced. Connections that were open then stay
@@ -17,7 +19,7 @@ type link struct {
 }
 
 func newLink(t *testing.T, target string) *link {
-	l := &link{Listener: must(net.Listen("tcp", "127.0.0.1:0"))}
+	l := &link{Listener: must.Get(net.Listen("tcp", "127.0.0.1:0"))}
 	t.Cleanup(func() { _ = l.Close() })
 	go func() {
 		for {

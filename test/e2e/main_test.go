@@ -21,6 +21,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	"github.com/workloadexporter/workload_exporter/test/expect"
+	"github.com/workloadexporter/workload_exporter/test/must"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -33,24 +34,17 @@ var (
 // patience bounds every wait. It is no measure of speed.
 const patience = 2 * time.Minute
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestMain(m *testing.M) {
-	folder := must(os.MkdirTemp("", "e2e"))
+	folder := must.Get(os.MkdirTemp("", "e2e"))
 	defer func() { _ = os.RemoveAll(folder) }()
 	var flags []string
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		flags = []string{"-race"}
 	}
-	binary = must(tools.BuildExporter(folder, flags...))
+	binary = must.Get(tools.BuildExporter(folder, flags...))
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	plane = must(controlplane.Start(ctx, folder))
+	plane = must.Get(controlplane.Start(ctx, folder))
 	defer plane.Stop()
 	if err := plane.StartControllers(ctx); err != nil {
 		log.Panic(err)
@@ -60,7 +54,7 @@ func TestMain(m *testing.M) {
 
 func write(t *testing.T, name, content string) string {
 	path := filepath.Join(t.TempDir(), name)
-	must(0, os.WriteFile(path, []byte(content), 0o600))
+	must.Succeed(os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
@@ -75,7 +69,7 @@ func run(t *testing.T, program string, args ...string) string {
 }
 
 func start(t *testing.T, path string, args ...string) *controlplane.Process {
-	process := must(controlplane.StartProcess(filepath.Join(t.TempDir(), "log"), path, args...))
+	process := must.Get(controlplane.StartProcess(filepath.Join(t.TempDir(), "log"), path, args...))
 	t.Cleanup(process.Kill)
 	return process
 }

@@ -27,6 +27,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
 	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/must"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -65,21 +66,21 @@ func TestImage(t *testing.T) {
 	dist, repository := t.TempDir(), server.Listener.Addr().String()+"/team/workload-exporter"
 	shell(t, tools.Root(), nil, "make", "image", "VERSION=1.2.3", "DIST="+dist, "IMAGE="+repository)
 
-	reference := must(name.NewTag(repository + ":1.2.3"))
-	pushed := must(remote.Index(reference))
+	reference := must.Get(name.NewTag(repository + ":1.2.3"))
+	pushed := must.Get(remote.Index(reference))
 	if err := validate.Index(pushed); err != nil {
 		t.Error(err)
 	}
 	shell(t, dist, nil, "tar", "-xf", "workload-exporter-1.2.3.oci.tar")
-	if archived := must(must(layout.ImageIndexFromPath(dist)).IndexManifest()).Manifests[0].Digest; archived != must(pushed.Digest()) {
+	if archived := must.Get(must.Get(layout.ImageIndexFromPath(dist)).IndexManifest()).Manifests[0].Digest; archived != must.Get(pushed.Digest()) {
 		t.Errorf("the archive holds %s, not what was pushed", archived)
 	}
 	for _, architecture := range []string{"amd64", "arm64"} {
-		image := must(remote.Image(reference, remote.WithPlatform(v1.Platform{OS: "linux", Architecture: architecture})))
-		config, root := must(image.ConfigFile()), t.TempDir()
+		image := must.Get(remote.Image(reference, remote.WithPlatform(v1.Platform{OS: "linux", Architecture: architecture})))
+		config, root := must.Get(image.ConfigFile()), t.TempDir()
 		unpack := exec.Command("tar", "-xvf", "-", "-C", root)
-		unpack.Stdin = bytes.NewReader(must(io.ReadAll(mutate.Extract(image))))
-		if files := must(tools.Output(unpack)); files != "workload_exporter\n" || config.Config.User != "65534:65534" {
+		unpack.Stdin = bytes.NewReader(must.Get(io.ReadAll(mutate.Extract(image))))
+		if files := must.Get(tools.Output(unpack)); files != "workload_exporter\n" || config.Config.User != "65534:65534" {
 			t.Errorf("the image holds %q and runs as %q", files, config.Config.User)
 		}
 		program := filepath.Join(root, config.Config.Entrypoint[0])
@@ -96,8 +97,8 @@ func TestGoInstallFromGit(t *testing.T) {
 	for file := range strings.Lines(shell(t, tools.Root(), nil, "git", "ls-files", "--cached", "--others", "--exclude-standard")) {
 		file = strings.TrimSpace(file)
 		if content, err := os.ReadFile(filepath.Join(tools.Root(), file)); err == nil { // it may be deleted but still listed
-			must(0, os.MkdirAll(filepath.Dir(filepath.Join(repository, file)), 0o700))
-			must(0, os.WriteFile(filepath.Join(repository, file), content, 0o600))
+			must.Succeed(os.MkdirAll(filepath.Dir(filepath.Join(repository, file)), 0o700))
+			must.Succeed(os.WriteFile(filepath.Join(repository, file), content, 0o600))
 		}
 	}
 	// A new version each time, or the module cache would answer with an earlier run's code.

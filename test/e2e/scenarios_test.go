@@ -18,6 +18,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/must"
 )
 
 // site is a namespace with a pool of nodes, and an exporter that reports on it.
@@ -34,7 +35,9 @@ func newSite(t *testing.T, name string, zones ...string) *site {
 	return s
 }
 
-func (s *site) create(object Object) { must(controlplane.Create(s.t.Context(), plane.Client, object)) }
+func (s *site) create(object Object) {
+	must.Get(controlplane.Create(s.t.Context(), plane.Client, object))
+}
 
 func (s *site) addNodes(zones ...string) {
 	for _, zone := range zones {
@@ -260,7 +263,7 @@ func TestItOnlyListsAndWatchesWhatItNeeds(t *testing.T) {
 	t.Parallel()
 	proxy := controlplane.NewProxy(plane.Address, false)
 	t.Cleanup(proxy.Close)
-	x := startExporter(t, must(plane.WriteKubeconfig(proxy.Address(), plane.Token)),
+	x := startExporter(t, must.Get(plane.WriteKubeconfig(proxy.Address(), plane.Token)),
 		"--no-collector.conditions", "--no-collector.topology", "--no-collector.ports", "--no-collector.volumes")
 	x.eventually("workload_exporter_resource_synced 5")
 	var seen []string

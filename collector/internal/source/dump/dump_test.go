@@ -22,21 +22,15 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 type object = map[string]any
 
 func sample() (objects []object) {
 	for _, typed := range fixture.Demo().Objects {
 		var generic object
-		if err := json.Unmarshal(must(json.Marshal(typed)), &generic); err != nil {
+		if err := json.Unmarshal(must.Get(json.Marshal(typed)), &generic); err != nil {
 			panic(err)
 		}
 		objects = append(objects, generic)
@@ -44,9 +38,9 @@ func sample() (objects []object) {
 	return objects
 }
 
-func asYAML(value any) string  { return string(must(yaml.Marshal(value))) }
-func asJSON(value any) string  { return string(must(json.MarshalIndent(value, "", "    "))) + "\n" }
-func oneLine(value any) string { return string(must(json.Marshal(value))) }
+func asYAML(value any) string  { return string(must.Get(yaml.Marshal(value))) }
+func asJSON(value any) string  { return string(must.Get(json.MarshalIndent(value, "", "    "))) + "\n" }
+func oneLine(value any) string { return string(must.Get(json.Marshal(value))) }
 
 func listOf(objects []object) object {
 	return object{"apiVersion": "v1", "kind": "List", "items": objects, "metadata": object{"resourceVersion": ""}}
@@ -84,13 +78,13 @@ func kindFirst(value any) string {
 func zipped(text string) string {
 	var buffer bytes.Buffer
 	writer := gzip.NewWriter(&buffer)
-	must(io.WriteString(writer, text))
-	must(0, writer.Close())
+	must.Get(io.WriteString(writer, text))
+	must.Succeed(writer.Close())
 	return buffer.String()
 }
 
 func utf16(text string, order unicode.Endianness) string {
-	return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
+	return must.Get(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
 }
 
 // objectsAt returns the objects of the kinds that are read, in a form that can be compared.
@@ -109,7 +103,7 @@ const containerLog = "==== START logs for container app of pod shop/web ====\n{\
 
 func TestEveryFormGivesTheSameObjects(t *testing.T) {
 	objects := sample()
-	want := must(objectsAt("-", string(fixture.Demo().JSON())))
+	want := must.Get(objectsAt("-", string(fixture.Demo().JSON())))
 	if len(want) != len(objects)-1 { // all but the custom kind
 		t.Fatalf("read %d of %d objects", len(want), len(objects))
 	}
@@ -163,10 +157,10 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 			files[fmt.Sprintf("part-%d/%s.json.gz", i%2, list["kind"])] = zipped(kindFirst(list))
 		}
 		for name, content := range files {
-			must(0, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
-			must(0, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+			must.Succeed(os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
+			must.Succeed(os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
 		}
-		if difference := cmp.Diff(want, must(objectsAt(folder, ""))); difference != "" {
+		if difference := cmp.Diff(want, must.Get(objectsAt(folder, ""))); difference != "" {
 			t.Errorf("%.1000s", difference)
 		}
 	})
@@ -186,7 +180,7 @@ items:
 `
 
 func TestAnchorsReachAcrossItems(t *testing.T) {
-	second := must(objectsAt("-", withAnchors))[1]
+	second := must.Get(objectsAt("-", withAnchors))[1]
 	for _, want := range []string{`"app":"web","day":"2026-01-01"`, `"nodeName":"two"`, `"hostNetwork":true`, `"priority":16`} {
 		if !strings.Contains(second, want) {
 			t.Errorf("no %s in %s", want, second)
@@ -228,7 +222,7 @@ var brokenFiles = []struct{ text, want string }{
 func TestBrokenFileGetsNamePlaceAndCause(t *testing.T) {
 	for _, broken := range brokenFiles {
 		path := filepath.Join(t.TempDir(), "dump.yaml")
-		must(0, os.WriteFile(path, []byte(broken.text), 0o600))
+		must.Succeed(os.WriteFile(path, []byte(broken.text), 0o600))
 		_, err := objectsAt(path, "")
 		if message := fmt.Sprint(err); !strings.HasPrefix(message, path+": ") || !strings.Contains(message, broken.want) || strings.Contains(message, secret) {
 			t.Errorf("for %.60q want %q, got %v", broken.text, broken.want, err)
@@ -270,7 +264,7 @@ func TestMemoryFollowsRecordsNotText(t *testing.T) {
 			return int64(stats.HeapAlloc)
 		}
 		before, seen, grown := heap(), 0, int64(0)
-		must(read(name, io.MultiReader(append(parts, strings.NewReader(form[2]))...), defaultLimits, func(cluster.Kind, convert.Object) error {
+		must.Get(read(name, io.MultiReader(append(parts, strings.NewReader(form[2]))...), defaultLimits, func(cluster.Kind, convert.Object) error {
 			if seen++; seen == 1 || seen == items {
 				grown = max(grown, heap()-before)
 			}
@@ -292,7 +286,7 @@ func TestTheNewerOfTwoCopiesWins(t *testing.T) {
 	newer := `{"kind": "Pod", "metadata": {"name": "a", "resourceVersion": "10"}, "spec": {"nodeName": "newer"}}`
 	for _, text := range []string{older + newer, newer + older} {
 		loader, store := newLoader(nil)
-		must(0, ReadPath("-", strings.NewReader(text), loader.Add))
+		must.Succeed(ReadPath("-", strings.NewReader(text), loader.Add))
 		if pods := store.Records(cluster.KindPod); len(pods) != 1 || pods[0].(*cluster.Pod).NodeName != "newer" {
 			t.Errorf("kept %+v", pods)
 		}

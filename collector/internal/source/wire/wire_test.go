@@ -21,21 +21,15 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/must"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func assertSameRecord(t *testing.T, decoder *Decoder, object runtime.Object) {
 	t.Helper()
-	encoded := must(object.(interface{ Marshal() ([]byte, error) }).Marshal())
+	encoded := must.Get(object.(interface{ Marshal() ([]byte, error) }).Marshal())
 	whole := convert.NewObject(decoder.kind)
-	must(0, whole.Unmarshal(encoded))
-	if got, want := convert.Record(must(decoder.objects.decode(encoded))), convert.Record(whole); !reflect.DeepEqual(got, want) {
+	must.Succeed(whole.Unmarshal(encoded))
+	if got, want := convert.Record(must.Get(decoder.objects.decode(encoded))), convert.Record(whole); !reflect.DeepEqual(got, want) {
 		t.Fatalf("pruning changes a %s from %+v to %+v", decoder.kind, want, got)
 	}
 }
@@ -95,10 +89,10 @@ func bigPod(name string) corev1.Pod {
 
 func TestListAsTheServerEncodesIt(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, _ runtime.SerializerInfo, encoder runtime.Encoder) {
-		encoded := must(runtime.Encode(encoder, &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "7", Continue: "more"}, Items: []corev1.Pod{bigPod("a"), bigPod("b")}}))
+		encoded := must.Get(runtime.Encode(encoder, &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "7", Continue: "more"}, Items: []corev1.Pod{bigPod("a"), bigPod("b")}}))
 		decoder, names := NewDecoder(cluster.KindPod), ""
 		decoder.Reset(bytes.NewReader(encoded))
-		position := must(decoder.List(func(pod convert.Object) { names += pod.GetName() }))
+		position := must.Get(decoder.List(func(pod convert.Object) { names += pod.GetName() }))
 		if names != "ab" || position.ResourceVersion != "7" || position.Continue != "more" {
 			t.Errorf("got %q at %v", names, position)
 		}
@@ -117,8 +111,8 @@ func TestWatchAsTheServerEncodesIt(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, format runtime.SerializerInfo, encoder runtime.Encoder) {
 		var stream bytes.Buffer
 		events := restwatch.NewEncoder(streaming.NewEncoder(format.StreamSerializer.NewFrameWriter(&stream), format.StreamSerializer.Serializer), encoder)
-		must(0, events.Encode(&watch.Event{Type: watch.Deleted, Object: new(bigPod("a"))}))
-		must(0, events.Encode(&watch.Event{Type: watch.Error, Object: &apierrors.NewResourceExpired("too old").ErrStatus}))
+		must.Succeed(events.Encode(&watch.Event{Type: watch.Deleted, Object: new(bigPod("a"))}))
+		must.Succeed(events.Encode(&watch.Event{Type: watch.Error, Object: &apierrors.NewResourceExpired("too old").ErrStatus}))
 		decoder := NewDecoder(cluster.KindPod)
 		decoder.Reset(&stream)
 		if eventType, pod, err := decoder.Event(); err != nil || eventType != watch.Deleted || pod.GetName() != "a" {
