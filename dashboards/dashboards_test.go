@@ -62,7 +62,8 @@ func TestStrictValidation(t *testing.T) {
 	plugins.RegisterDefaultPlugins()
 	forEachBoard(t, func(t *testing.T, name string, _ board) {
 		var strict dashboard.Dashboard
-		if err := strict.UnmarshalJSONStrict([]byte(golden.Read(t, name+".json"))); err != nil {
+		// For a valid document, the SDK returns an empty list of errors, not nil.
+		if err := strict.UnmarshalJSONStrict([]byte(golden.Read(t, name+".json"))); err != nil && err.Error() != "" {
 			t.Error(err)
 		}
 		if err := strict.Validate(); err != nil {
