@@ -78,8 +78,7 @@ func (p *Plane) run(program string, args ...string) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The limit leaves room on a 24 GB machine for the benchmark's peer, beside an API server with 150,000 pods.
-	return StartProcess(p.file(program+".log"), "env", append([]string{"GOMEMLIMIT=9GiB", path}, args...)...)
+	return StartProcess(p.file(program+".log"), path, args...)
 }
 
 // Config returns client settings for a server on loopback, whose certificate is self-signed.
