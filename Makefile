@@ -9,7 +9,7 @@ PODS ?= 30000
 TESTFLAGS ?=
 BENCHFLAGS ?=
 
-.PHONY: build test e2e fuzz lint generate bench bench-shapes image dist
+.PHONY: build test e2e fuzz lint generate bench bench-dumps bench-shapes image dist
 
 build:
 	go build -o workload_exporter ./cmd/workload_exporter
@@ -35,6 +35,9 @@ generate:
 
 bench:
 	go run ./test/bench -nodes $(NODES) -pods $(PODS) $(BENCHFLAGS)
+
+bench-dumps:
+	go run ./test/bench -dumps -nodes $(NODES) -pods $(PODS)
 
 bench-shapes:
 	go test ./collector -run '^$$' -bench Scrape -benchtime 20x

@@ -1,3 +1,5 @@
+//go:build linux
+
 // Command bench fills a real API server, then measures this exporter and kube-state-metrics on it in turn. It needs Linux.
 package main
 
@@ -26,9 +28,15 @@ func main() {
 	flag.IntVar(&scale.Pods, "pods", 30000, "pods in the cluster")
 	again := flag.Bool("again", false, "keep the cluster; on each SIGHUP, rebuild the exporter and measure again")
 	lists := flag.String("lists", "paged,streamed", "how the server answers lists, for each comparison")
+	dumps := flag.Bool("dumps", false, "measure the reading of dumps instead, with no API server")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, scale, strings.Split(*lists, ","), *again)
+	var err error
+	if *dumps {
+		err = measureDumps(ctx, scale)
+	} else {
+		err = run(ctx, scale, strings.Split(*lists, ","), *again)
+	}
 	stop()
 	if err != nil {
 		log.Fatal(err)
@@ -142,6 +150,10 @@ func printComparison(scale fixture.Scale, streamed bool, ours, peer figures) err
 		}
 		lines = append(lines, fmt.Sprintf("%s\t"+row.format+"\t"+row.format+"\t1/%.1f\t%s", row.name, row.ours, row.peer, row.peer/row.ours, verdict))
 	}
+	return printTable(lines)
+}
+
+func printTable(lines []string) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(table, line); err != nil {

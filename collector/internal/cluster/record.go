@@ -109,6 +109,11 @@ type Reach struct {
 	Zones    []Requirement // from the volume's zone and region labels
 }
 
+// VolumeZoneLabels are the labels that tie a volume to the nodes that share their values.
+var VolumeZoneLabels = [...]string{
+	corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion,
+}
+
 // StorageClass is a StorageClass's record.
 type StorageClass struct {
 	Key

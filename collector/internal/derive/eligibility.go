@@ -219,7 +219,7 @@ func (e *Evaluation) reachable(reach *cluster.Reach) cluster.NodeSet {
 		return set
 	}
 	zoned := e.nodes.None()
-	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion} {
+	for _, key := range cluster.VolumeZoneLabels {
 		zoned.Include(e.nodes.Domains(key).Labelled)
 	}
 	for _, zone := range reach.Zones {

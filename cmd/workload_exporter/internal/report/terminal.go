@@ -71,10 +71,6 @@ func ShowProgress(out io.Writer, objects func() int) (stop func()) {
 	if _, isTerminal := terminalWidth(out); isTerminal {
 		format, interval = "Reading the cluster: %d objects so far\r", 500*time.Millisecond
 	}
-	return showProgress(out, objects, format, interval)
-}
-
-func showProgress(out io.Writer, objects func() int, format string, interval time.Duration) (stop func()) {
 	done := make(chan struct{})
 	var printer sync.WaitGroup
 	printer.Go(func() {

@@ -44,7 +44,7 @@ func volume(object *corev1.PersistentVolume) cluster.Record {
 		required = object.Spec.NodeAffinity.Required
 	}
 	zoneLabels := map[string]string{}
-	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion} {
+	for _, key := range cluster.VolumeZoneLabels {
 		if value := object.Labels[key]; value != "" {
 			zoneLabels[key] = value
 		}
