@@ -166,6 +166,14 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 	})
 }
 
+func TestSpacesInALineLongerThanTheBufferAreKept(t *testing.T) {
+	spaces := strings.Repeat(" ", 200<<10)
+	pods := must.Get(objectsAt("-", asJSON(object{"kind": "Pod", "status": object{"message": spaces}})))
+	if !strings.Contains(pods[0], `"`+spaces+`"`) {
+		t.Errorf("the message has %d spaces", strings.Count(pods[0], " "))
+	}
+}
+
 const withAnchors = `kind: PodList
 items:
 - metadata: {name: a, labels: &labels {app: web, day: 2026-01-01}}

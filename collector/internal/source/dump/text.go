@@ -36,9 +36,11 @@ type text struct {
 	// sinceMark counts the bytes of the object being read.
 	sinceMark int
 	total     int64
-	midLine   bool
-	blanking  bool
-	inLogs    bool
+	// startsLine is set while pending begins where its line does.
+	startsLine bool
+	midLine    bool
+	blanking   bool
+	inLogs     bool
 }
 
 func newText(file io.Reader, limits limits) (*text, error) {
@@ -86,7 +88,7 @@ func (t *text) fill() error {
 			piece = bytes.TrimPrefix(piece, byteOrderMark) // files that were joined keep theirs
 			t.blanking = t.isChatter(piece)
 		}
-		t.midLine = !bytes.HasSuffix(piece, []byte("\n"))
+		t.startsLine, t.midLine = !t.midLine, !bytes.HasSuffix(piece, []byte("\n"))
 		switch {
 		case !t.blanking:
 			t.pending, t.sinceMark = piece, t.sinceMark+len(piece)
@@ -112,10 +114,14 @@ func (t *text) isChatter(line []byte) bool {
 	return t.inLogs || kubectlChatter.Match(line)
 }
 
-// Read never reads past the current line, so that line tells where a decoder stands.
+// Read feeds a JSON decoder. It never reads past the current line, so that line tells where the decoder stands.
+// It drops indentation, which is most of kubectl's JSON and would be scanned several times.
 func (t *text) Read(into []byte) (int, error) {
 	if err := t.fill(); err != nil {
 		return 0, err
+	}
+	if t.startsLine {
+		t.pending, t.startsLine = bytes.TrimLeft(t.pending, " "), false
 	}
 	n := copy(into, t.pending)
 	t.pending = t.pending[n:]
