@@ -163,6 +163,14 @@ func TestDeploymentDeadlock(t *testing.T) {
 		full(c, AntiAffinity(zone))
 		return deadlock("AntiAffinity", 0, 0, 5)
 	})
+	for limit, option := range map[string]Option{"a port": HostPort(80), "another term": AntiAffinity(corev1.LabelHostname)} {
+		scenario(t, "but only one under "+limit, func(c *Cluster) string {
+			c.Node("a2", "zone-a")
+			c.Node("d", "")
+			c.Deployment("shop/web", 4, AntiAffinity(zone), option).Rolling("1", "0").On("a", "b", "c", "d")
+			return deadlock("AntiAffinity", 0, 1, 4) + "workload_rollout_required_max_unavailable 1"
+		})
+	}
 	scenario(t, "an old pod on a cordoned node frees no slot", func(c *Cluster) string {
 		named[*corev1.Node](c, "a").Spec.Unschedulable = true
 		full(c, HostPort(80)).Rolling("1", "1")

@@ -21,10 +21,18 @@ type exclusion struct {
 
 // rollout is a Deployment or DaemonSet, seen as old pods and the new pod that is to replace them.
 type rollout struct {
-	group    *cluster.Group
-	incoming cluster.Shape
-	current  []*cluster.Member
-	outdated []*cluster.Member
+	group      *cluster.Group
+	incoming   cluster.Shape
+	current    []*cluster.Member
+	outdated   []*cluster.Member
+	exclusions []exclusion
+}
+
+// allowsOnePodOn reports whether two new pods would exclude each other on the node.
+func (r *rollout) allowsOnePodOn(node int32) bool {
+	return slices.ContainsFunc(r.exclusions, func(x exclusion) bool {
+		return x.sameRevision && (x.domains == nil || x.domains.Labelled.Has(node))
+	})
 }
 
 func (r *rollout) revisionLabel() string {

@@ -30,8 +30,8 @@ func (e *Evaluation) Deadlocks(group *cluster.Group) []Deadlock {
 		return nil
 	}
 	described := e.describeRollout(group, &latest)
-	exclusions := e.exclusions(&described)
-	if len(exclusions) == 0 {
+	described.exclusions = e.exclusions(&described)
+	if len(described.exclusions) == 0 {
 		return nil
 	}
 	judge := func(x *exclusion) Deadlock { return e.daemonSetDeadlock(&described, x) }
@@ -43,8 +43,8 @@ func (e *Evaluation) Deadlocks(group *cluster.Group) []Deadlock {
 		judge = func(x *exclusion) Deadlock { return e.deploymentDeadlock(&described, x, open) }
 	}
 	var verdicts []Deadlock
-	for i := range exclusions {
-		verdict := judge(&exclusions[i])
+	for i := range described.exclusions {
+		verdict := judge(&described.exclusions[i])
 		if last := len(verdicts) - 1; last >= 0 && verdicts[last].Cause == verdict.Cause {
 			verdicts[last].worsen(verdict)
 		} else {
@@ -154,13 +154,19 @@ func (e *Evaluation) slots(r *rollout, x *exclusion, open cluster.NodeSet) int {
 	if open.Within(x.domains.Labelled) {
 		return slots
 	}
-	// Anti-affinity does not apply on a node that lacks the key: only room limits it.
+	// The term does not apply on a node that lacks its key: a port, another term or room sets the limit there.
 	unlabelled := open.Clone().Exclude(x.domains.Labelled)
+	roomy := e.nodes.None()
 	for node := range unlabelled.All() {
-		slots += e.podsThatFit(node, r.incoming.Demand)
+		if r.allowsOnePodOn(node) {
+			slots++
+		} else {
+			slots += e.podsThatFit(node, r.incoming.Demand)
+			roomy.Add(node)
+		}
 	}
 	for _, pod := range r.group.Pods {
-		if unlabelled.Has(pod.Node) {
+		if roomy.Has(pod.Node) {
 			slots++
 		}
 	}
