@@ -53,7 +53,8 @@ func run(ctx context.Context, scale fixture.Scale, lists []string, again bool) e
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	plane, err := controlplane.Start(ctx, folder)
+	// With 150,000 pods, this leaves the peer room on a 24 GB machine. At 9 GiB the API server thrashes.
+	plane, err := controlplane.Start(ctx, folder, "GOMEMLIMIT=13GiB")
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -111,7 +112,12 @@ func (b *bench) measure(ctx context.Context, who contender, streamed bool) (figu
 	if err != nil {
 		return figures{}, err
 	}
+	// If memory runs out, the kernel should take the contender and not the server that took so long to fill.
+	if err := os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", process.PID), []byte("1000"), 0); err != nil {
+		return figures{}, err
+	}
 	result, err := b.exercise(ctx, &running{who, process, proxy, "http://" + address + "/metrics"})
+	log.Printf("%+v", result)
 	if err != nil {
 		return result, fmt.Errorf("%w\n%s", err, child.Log())
 	}

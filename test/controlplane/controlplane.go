@@ -32,13 +32,14 @@ type Plane struct {
 
 	folder    string
 	etcdURL   string
+	serverEnv []string
 	apiServer *Process
 	others    []*Process
 }
 
-// Start runs etcd and the API server, with their files in folder.
-func Start(ctx context.Context, folder string) (*Plane, error) {
-	plane := &Plane{Address: FreeAddress(), Token: rand.Text(), folder: folder, etcdURL: "http://" + FreeAddress()}
+// Start runs etcd and the API server, with their files in folder. Each NAME=value in serverEnv is set for them.
+func Start(ctx context.Context, folder string, serverEnv ...string) (*Plane, error) {
+	plane := &Plane{Address: FreeAddress(), Token: rand.Text(), folder: folder, etcdURL: "http://" + FreeAddress(), serverEnv: serverEnv}
 	if err := plane.start(ctx); err != nil {
 		plane.Stop()
 		return nil, err
@@ -78,7 +79,7 @@ func (p *Plane) run(program string, args ...string) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	return StartProcess(p.file(program+".log"), path, args...)
+	return StartProcess(p.file(program+".log"), "env", slices.Concat(p.serverEnv, []string{path}, args)...)
 }
 
 // Config returns client settings for a server on loopback, whose certificate is self-signed.
