@@ -105,8 +105,6 @@ func deadlock(cause string, present, predicted, slots int) string {
 	return fmt.Sprintf("workload_rollout_deadlock%s %d\nworkload_rollout_deadlock_predicted%[1]s %[3]d\nworkload_rollout_slots%[1]s %[4]d\n", labels, present, predicted, slots)
 }
 
-func perRevision(term *corev1.PodAffinityTerm) { term.MatchLabelKeys = []string{"pod-template-hash"} }
-
 func TestDeploymentDeadlock(t *testing.T) {
 	full := func(c *Cluster, options ...Option) *Deployment {
 		web := c.Deployment("shop/web", 3, options...)
@@ -143,11 +141,11 @@ func TestDeploymentDeadlock(t *testing.T) {
 		return deadlock("PortConflict", 0, 0, 4) + deadlock("AntiAffinity", 0, 1, 3)
 	})
 	scenario(t, "pods that exclude only their own revision", func(c *Cluster) string {
-		full(c, AntiAffinity(hostname, perRevision)).Update(Image("v2"))
+		full(c, AntiAffinity(hostname, PerRevision)).Update(Image("v2"))
 		return deadlock("AntiAffinity", 0, 0, 3)
 	})
 	scenario(t, "which deadlock one replica later", func(c *Cluster) string {
-		full(c, AntiAffinity(hostname, perRevision)).Rolling("1", "0").Update(Image("v2")).Spec.Replicas = new(int32(4))
+		full(c, AntiAffinity(hostname, PerRevision)).Rolling("1", "0").Update(Image("v2")).Spec.Replicas = new(int32(4))
 		return deadlock("AntiAffinity", 1, 1, 3)
 	})
 	scenario(t, "old pods' anti-affinity blocks a template that has dropped it", func(c *Cluster) string {

@@ -20,47 +20,45 @@ import (
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 )
 
-func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
-
 // randomCluster mixes every kind of workload with every kind of fault.
 func randomCluster(random *rand.Rand) *Cluster {
 	c := &Cluster{}
 	var nodes []string
 	for i := range 1 + random.IntN(6) {
-		node := c.Node(fmt.Sprint("n", i), pick(random, "a", "b", "c", ""))
+		node := c.Node(fmt.Sprint("n", i), Pick(random, "a", "b", "c", ""))
 		nodes = append(nodes, node.Name)
-		pick(random, func() {}, func() {}, func() { kill(c, node.Name) }, func() { taint(c, node.Name, "NoSchedule") }, func() { node.Spec.Unschedulable = true })()
+		Pick(random, func() {}, func() {}, func() { kill(c, node.Name) }, func() { taint(c, node.Name, "NoSchedule") }, func() { node.Spec.Unschedulable = true })()
 	}
 	for i := range 12 {
 		name, replicas := fmt.Sprintf("ns%d/w%d", random.IntN(4), i), random.Int32N(4)
 		rule := func() Option {
-			return pick(random, Image("v2"), HostPort(80), HostNetwork(81), AntiAffinity(pick(random, zone, hostname)), AntiAffinity(zone, perRevision),
-				Spread(pick(random, zone, hostname)), Spread(zone, Anyway), NodeSelector(zone, "a"), Label("app", "shared"), Requests("cpu", "3"))
+			return Pick(random, Image("v2"), HostPort(80), HostNetwork(81), AntiAffinity(Pick(random, zone, hostname)), AntiAffinity(zone, PerRevision),
+				Spread(Pick(random, zone, hostname)), Spread(zone, Anyway), NodeSelector(zone, "a"), Label("app", "shared"), Requests("cpu", "3"))
 		}
 		var pods *Controller
 		update := func() {}
 		switch random.IntN(7) {
 		case 0, 1:
-			web := c.Deployment(name, replicas, rule(), rule()).Rolling(pick(random, "0", "25%"), pick(random, "1", "25%"))
+			web := c.Deployment(name, replicas, rule(), rule()).Rolling(Pick(random, "0", "25%"), Pick(random, "1", "25%"))
 			web.Spec.Paused = random.IntN(4) == 0
 			pods, update = web.Controller, func() { web.Update(rule()) }
 		case 2:
 			db := c.StatefulSet(name, replicas, rule()).Claims("data", "")
-			c.BoundClaim(fmt.Sprintf("%s/data-%s-%d", db.Namespace, db.Name, random.IntN(2)), pick(random, "", "n0", "gone"))
+			c.BoundClaim(fmt.Sprintf("%s/data-%s-%d", db.Namespace, db.Name, random.IntN(2)), Pick(random, "", "n0", "gone"))
 			pods, update = db.Controller, func() { db.Update(rule()) }
 		case 3:
 			agent := c.DaemonSet(name, rule()).Surging()
 			pods, update = agent.Controller, func() { agent.Update(rule()) }
 		case 4:
-			pods = c.Job(name, hour, rule()).Reports(pick(random, batchv1.JobComplete, batchv1.JobFailureTarget, "Other", "Other"), "Why", minute).Controller
+			pods = c.Job(name, hour, rule()).Reports(Pick(random, batchv1.JobComplete, batchv1.JobFailureTarget, "Other", "Other"), "Why", minute).Controller
 		case 5:
 			_, pods = c.ReplicaSet(name, replicas, rule())
 		default:
 			pods = c.Bare(name, rule())
 		}
 		for range random.IntN(5) {
-			pod, ago := pods.On(pick(random, nodes...)), time.Duration(random.IntN(40))*minute
-			pick(random, func() {}, func() {}, func() { pod.Born(ago) }, update, func() { pod.Unready(ago) }, func() { pod.Unplaced(ago, "1 Insufficient cpu") },
+			pod, ago := pods.On(Pick(random, nodes...)), time.Duration(random.IntN(40))*minute
+			Pick(random, func() {}, func() {}, func() { pod.Born(ago) }, update, func() { pod.Unready(ago) }, func() { pod.Unplaced(ago, "1 Insufficient cpu") },
 				func() { pod.Unplaced(ago, "").Gated() }, func() { pod.Terminating(ago, minute) }, func() { pod.BackingOff() },
 				func() { pod.CPU("2", "1", "1") }, func() { pod.Finished(corev1.PodFailed, ago) })()
 		}

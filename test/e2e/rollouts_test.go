@@ -34,16 +34,12 @@ type trial struct {
 	cordoned    []string
 }
 
-func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
-
-func ownRevision(term *corev1.PodAffinityTerm) { term.MatchLabelKeys = []string{"pod-template-hash"} }
-
 var exclusions = map[string][]Option{
 	"port":             {HostPort(443)},
 	"host":             {AntiAffinity(corev1.LabelHostname)},
 	"zone":             {AntiAffinity(corev1.LabelTopologyZone)},
-	"host by revision": {AntiAffinity(corev1.LabelHostname, ownRevision)},
-	"zone by revision": {AntiAffinity(corev1.LabelTopologyZone, ownRevision)},
+	"host by revision": {AntiAffinity(corev1.LabelHostname, PerRevision)},
+	"zone by revision": {AntiAffinity(corev1.LabelTopologyZone, PerRevision)},
 	"port, zone":       {HostPort(443), AntiAffinity(corev1.LabelTopologyZone)},
 	"host, zone":       {AntiAffinity(corev1.LabelHostname), AntiAffinity(corev1.LabelTopologyZone)},
 }
@@ -55,10 +51,10 @@ func newTrial(seed int) (trial, []Object) {
 	var nodes []string
 	allZoned := true
 	for i := range max(1, next.replicas-1+random.IntN(4)) {
-		node, zone := fmt.Sprint(next.name, "-", i), oneOf(random, "a", "b", "c", "d", "e", "")
+		node, zone := fmt.Sprint(next.name, "-", i), Pick(random, "a", "b", "c", "d", "e", "")
 		c.Node(node, zone, "pool="+next.name)
 		allZoned = allZoned && zone != ""
-		trouble := oneOf(random, "port taken", "full", "cordoned later", "", "", "", "", "", "", "")
+		trouble := Pick(random, "port taken", "full", "cordoned later", "", "", "", "", "", "", "")
 		if squat, found := map[string]Option{"port taken": HostPort(443), "full": Requests("cpu", "8")}[trouble]; found {
 			squatter := &corev1.Pod{Spec: Template("squatter", squat).Spec}
 			squatter.Spec.NodeName = node
@@ -68,8 +64,8 @@ func newTrial(seed int) (trial, []Object) {
 		}
 		nodes = append(nodes, strings.TrimSpace("zone="+zone+" "+trouble))
 	}
-	rule := oneOf(random, slices.Sorted(maps.Keys(exclusions))...)
-	cpu, surge, unavailable := oneOf(random, "100m", "100m", "3", "5"), oneOf(random, "0", "1", "25%", "100%"), oneOf(random, "0", "0", "1", "2", "25%", "50%")
+	rule := Pick(random, slices.Sorted(maps.Keys(exclusions))...)
+	cpu, surge, unavailable := Pick(random, "100m", "100m", "3", "5"), Pick(random, "0", "1", "25%", "100%"), Pick(random, "0", "0", "1", "2", "25%", "50%")
 	if surge == "0" && unavailable == "0" {
 		surge = "2"
 	}
@@ -147,7 +143,7 @@ func TestRandomRolloutsEndAsPredicted(t *testing.T) {
 		}
 	}
 	raised := func(gauge string) map[string]bool {
-		output, _ := once("metrics", "--kubeconfig", server.Kubeconfig) // a list, unlike a watch, cannot lag
+		output := shell(t, "", nil, binary, "metrics", "--kubeconfig", server.Kubeconfig) // a list, unlike a watch, cannot lag
 		namespaces := map[string]bool{}
 		for _, series := range expect.Parse(output) {
 			if series.Name == gauge && series.Value == 1 {

@@ -15,30 +15,28 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/fixture"
 )
 
-func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
-
 func randomRules(random *rand.Rand) corev1.PodSpec {
 	value := func() string { return fmt.Sprint(random.IntN(4)) }
 	var terms []corev1.NodeSelectorTerm
 	for range random.IntN(3) {
 		var term corev1.NodeSelectorTerm
 		for range random.IntN(3) {
-			key := pick(random, "few", "many", "none")
-			term.MatchExpressions = append(term.MatchExpressions, pick(random,
-				corev1.NodeSelectorRequirement{Key: key, Operator: pick[corev1.NodeSelectorOperator](random, "In", "NotIn"), Values: []string{value(), value()}},
-				corev1.NodeSelectorRequirement{Key: key, Operator: pick[corev1.NodeSelectorOperator](random, "Gt", "Lt"), Values: []string{value()}},
-				corev1.NodeSelectorRequirement{Key: key, Operator: pick[corev1.NodeSelectorOperator](random, "Exists", "DoesNotExist")}))
+			key := fixture.Pick(random, "few", "many", "none")
+			term.MatchExpressions = append(term.MatchExpressions, fixture.Pick(random,
+				corev1.NodeSelectorRequirement{Key: key, Operator: fixture.Pick[corev1.NodeSelectorOperator](random, "In", "NotIn"), Values: []string{value(), value()}},
+				corev1.NodeSelectorRequirement{Key: key, Operator: fixture.Pick[corev1.NodeSelectorOperator](random, "Gt", "Lt"), Values: []string{value()}},
+				corev1.NodeSelectorRequirement{Key: key, Operator: fixture.Pick[corev1.NodeSelectorOperator](random, "Exists", "DoesNotExist")}))
 		}
 		if random.IntN(3) == 0 {
-			term.MatchFields = []corev1.NodeSelectorRequirement{{Key: "metadata.name", Operator: pick[corev1.NodeSelectorOperator](random, "In", "NotIn"), Values: []string{"n" + value()}}}
+			term.MatchFields = []corev1.NodeSelectorRequirement{{Key: "metadata.name", Operator: fixture.Pick[corev1.NodeSelectorOperator](random, "In", "NotIn"), Values: []string{"n" + value()}}}
 		}
 		terms = append(terms, term)
 	}
 	return corev1.PodSpec{
-		NodeSelector: pick(random, nil, nil, map[string]string{"few": value()}),
-		Affinity:     pick(random, nil, &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms}}}),
-		Tolerations: pick(random, nil, []corev1.Toleration{{Operator: "Exists"}},
-			[]corev1.Toleration{{Key: "taint", Value: value(), Effect: pick[corev1.TaintEffect](random, "", "NoSchedule", "NoExecute")}}),
+		NodeSelector: fixture.Pick(random, nil, nil, map[string]string{"few": value()}),
+		Affinity:     fixture.Pick(random, nil, &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: terms}}}),
+		Tolerations: fixture.Pick(random, nil, []corev1.Toleration{{Operator: "Exists"}},
+			[]corev1.Toleration{{Key: "taint", Value: value(), Effect: fixture.Pick[corev1.TaintEffect](random, "", "NoSchedule", "NoExecute")}}),
 	}
 }
 
@@ -48,8 +46,8 @@ func TestEligibilityAgreesWithKubernetes(t *testing.T) {
 	c, store := &fixture.Cluster{}, cluster.NewStore()
 	var nodes []*corev1.Node
 	for i := range 150 {
-		node := c.Node(fmt.Sprint("n", i), "", pick(random, "other=", fmt.Sprint("few=", random.IntN(4))), pick(random, "other=", fmt.Sprint("many=", i), fmt.Sprint("many=", i/2)))
-		node.Spec.Taints = pick(random, nil, []corev1.Taint{{Key: "taint", Value: fmt.Sprint(random.IntN(4)), Effect: pick[corev1.TaintEffect](random, "NoSchedule", "NoExecute", "PreferNoSchedule")}})
+		node := c.Node(fmt.Sprint("n", i), "", fixture.Pick(random, "other=", fmt.Sprint("few=", random.IntN(4))), fixture.Pick(random, "other=", fmt.Sprint("many=", i), fmt.Sprint("many=", i/2)))
+		node.Spec.Taints = fixture.Pick(random, nil, []corev1.Taint{{Key: "taint", Value: fmt.Sprint(random.IntN(4)), Effect: fixture.Pick[corev1.TaintEffect](random, "NoSchedule", "NoExecute", "PreferNoSchedule")}})
 		nodes = append(nodes, node)
 		store.Put(cluster.KindNode, convert.Record(node.DeepCopy()))
 	}
