@@ -74,3 +74,20 @@ func TestWillThisReleaseRun(t *testing.T) {
 		}, func(config *Config) { config.Manifests = []string{path} })
 	}
 }
+
+func TestTheGateSaysHowManyPodsWouldRun(t *testing.T) {
+	for _, test := range []struct {
+		replicas  int32
+		cpu, want string
+	}{
+		{4, "5", "Only 3 of its 4 pods would run. The next one fits no node"},
+		{4, "50", "None of its 4 pods would run. The first fits no node"},
+		{1, "50", "Its pod would not run. It fits no node"},
+	} {
+		release, path := &Cluster{}, filepath.Join(t.TempDir(), "release.json")
+		release.Deployment("shop/web", test.replicas, Requests("cpu", test.cpu))
+		must.Succeed(os.WriteFile(path, release.Without("ReplicaSet").JSON(), 0o600))
+		exporter, _ := load(t, threeNodes().JSON(), func(config *Config) { config.Manifests = []string{path} })
+		says(t, findingsOn(exporter, ""), test.want)
+	}
+}

@@ -158,14 +158,19 @@ func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortCo
 }
 
 func shortfallFinding(w Writer, workload *cluster.Workload, shortfall *derive.Shortfall) Finding {
-	share := fmt.Sprintf("%d of its %s would run.", shortfall.Fitting, count(shortfall.Desired, "pod"))
-	found := w.Unplaced(workload, "The next one", shortfall.Pod, shortfall.Obstacles)
+	share, subject := fmt.Sprintf("Only %d of its %d pods would run.", shortfall.Fitting, shortfall.Desired), "The next one"
 	switch {
-	case shortfall.Quota != nil:
+	case shortfall.Desired == 0:
+		share, subject = "", "The DaemonSet"
+	case shortfall.Desired == 1:
+		share, subject = "Its pod would not run.", "It"
+	case shortfall.Fitting == 0:
+		share, subject = fmt.Sprintf("None of its %d pods would run.", shortfall.Desired), "The first"
+	}
+	found := w.Unplaced(workload, subject, shortfall.Pod, shortfall.Obstacles)
+	if shortfall.Quota != nil {
 		found.Evidence = capitalised(quotaClause(shortfall.Quota)) + "."
 		found.Remedy = "Raise quota " + shortfall.Quota.Quota.Name + ", or lower the requests or the replicas."
-	case shortfall.Desired == 0:
-		share, found = "", w.Unplaced(workload, "The DaemonSet", shortfall.Pod, shortfall.Obstacles)
 	}
 	// The figures would be those of the cluster without the manifests.
 	found.Cause, found.Detail = shortfall.Cause.String(), ""
