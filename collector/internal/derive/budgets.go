@@ -79,8 +79,13 @@ func countBudget(v *View, record *cluster.DisruptionBudget, covering namespaceBu
 			cover(last)
 		}
 		pods++
-		lasting[pod.Workload] += int(boolToInt(!pod.Terminating()))
-		budget.Healthy += int(boolToInt(IsHealthy(pod)))
+		matched := lasting[pod.Workload]
+		if !pod.Terminating() {
+			matched++
+		}
+		if lasting[pod.Workload] = matched; IsHealthy(pod) {
+			budget.Healthy++
+		}
 	})
 	for _, workload := range v.proposed {
 		if labels := workload.Controller.Template.Labels; workload.Namespace == record.Namespace && record.Selector.Matches(*labels) {

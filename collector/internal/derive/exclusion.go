@@ -47,7 +47,7 @@ func exclusionsOf(v *View, r *rollout) []exclusion {
 			key:          key,
 			domains:      v.Nodes.Domains(key),
 			sameRevision: repels(&r.incoming.Shape, &r.incoming.Shape),
-			nextRevision: repels(new(r.revised(r.incoming.Shape, "next")), &r.incoming.Shape),
+			nextRevision: repels(new(revised(r.workload, r.incoming.Shape, "next")), &r.incoming.Shape),
 		}
 		// An old pod's own terms go on blocking after the template has dropped them.
 		byTerm.blockers = nodesOf(r.outdated, func(old *cluster.Member) bool {

@@ -86,7 +86,7 @@ func makeWay(v *View, workload *cluster.Workload, quota quotaLedger) *release {
 	controller := workload.Controller
 	latest, _ := latestTemplateOf(v, workload)
 	r := &release{workload: workload, vacated: v.Nodes.None(), desired: controller.Desired(), copies: 1}
-	r.shape = (&rollout{workload: workload}).revised(withPriority(v, *controller.Template), "new")
+	r.shape = revised(workload, withPriority(v, *controller.Template), "new")
 	for _, pod := range slices.SortedFunc(slices.Values(workload.Pods), cluster.CompareAge) {
 		wanted := controller.Kind == cluster.KindDaemonSet || len(r.kept) < r.desired
 		if wanted && pod.Parent != nil && pod.Node != cluster.NoNode && !pod.Terminating() && latest.isCurrent(pod) {
@@ -195,7 +195,6 @@ func (r *release) placeAll(v *View, quota quotaLedger) *Shortfall {
 	if shortfall.Doubt = v.Placement.DoubtAbout(&cluster.Member{Pod: &cluster.Pod{Key: template.Key, Shape: r.shape}}); shortfall.Doubt != placement.Certain {
 		shortfall.Certain = false
 	}
-	shortfall.Growable = !v.Options.NodesFixed
 	return shortfall
 }
 

@@ -63,16 +63,17 @@ func DeadlocksOf(v *View, workload *cluster.Workload) []Deadlock {
 	}
 	r.exclusions = exclusionsOf(v, &r)
 	verdicts := exclusionDeadlocks(v, &r)
-	for _, found := range otherDeadlocks(v, &r, verdicts) {
-		at := slices.IndexFunc(verdicts, func(other Deadlock) bool { return other.Cause == found.Cause })
-		switch {
-		case at >= 0:
-			merged := &verdicts[at]
-			merged.Present, merged.Predicted = merged.Present || found.Present, merged.Predicted || found.Predicted
-			merged.RequiredMaxUnavailable = max(merged.RequiredMaxUnavailable, found.RequiredMaxUnavailable)
-		case !found.Excludes(): // otherwise another workload's pods are in the way, and the old ones are not
-			verdicts = append(verdicts, found)
-		}
+	found := otherDeadlock(v, &r, verdicts)
+	if found == nil {
+		return verdicts
+	}
+	switch at := slices.IndexFunc(verdicts, func(other Deadlock) bool { return other.Cause == found.Cause }); {
+	case at >= 0:
+		merged := &verdicts[at]
+		merged.Present, merged.Predicted = merged.Present || found.Present, merged.Predicted || found.Predicted
+		merged.RequiredMaxUnavailable = max(merged.RequiredMaxUnavailable, found.RequiredMaxUnavailable)
+	case !found.Excludes(): // otherwise another workload's pods are in the way, and the old ones are not
+		verdicts = append(verdicts, *found)
 	}
 	return verdicts
 }
@@ -125,7 +126,7 @@ func describeRollout(v *View, workload *cluster.Workload, latest *latestTemplate
 		shape = sample.Shape
 		shape.Pin = workload.Controller.Template.Pin
 	} else {
-		shape = r.revised(withPriority(v, shape), "new")
+		shape = revised(workload, withPriority(v, shape), "new")
 	}
 	r.incoming = v.Placement.NewPod(workload, "", shape)
 	return r
@@ -151,9 +152,9 @@ func withPriority(v *View, template cluster.Shape) cluster.Shape {
 }
 
 // revised returns a shape as a pod of another, unused revision would have it.
-func (r *rollout) revised(shape cluster.Shape, revision string) cluster.Shape {
+func revised(workload *cluster.Workload, shape cluster.Shape, revision string) cluster.Shape {
 	label := cluster.LabelRevisionHash
-	if r.workload.Is(cluster.KindDeployment) {
+	if workload.Is(cluster.KindDeployment) {
 		label = cluster.LabelTemplateHash
 	}
 	shape.Labels = new(shape.Labels.With(label, "("+revision+")"))

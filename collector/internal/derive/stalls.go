@@ -9,29 +9,23 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
-// otherDeadlocks finds what counting slots does not: rollouts that room, a quota, spread, affinity or a disk stops.
-func otherDeadlocks(v *View, r *rollout, counted []Deadlock) []Deadlock {
+// otherDeadlock finds what counting slots does not: a rollout that room, a quota, spread, affinity or a disk stops.
+func otherDeadlock(v *View, r *rollout, counted []Deadlock) *Deadlock {
 	controller := r.workload.Controller
-	if controller.Strategy.Type != cluster.RollingUpdate || controller.Deleting {
-		return nil
-	}
-	var found *Deadlock
 	switch underWay := len(r.outdated) > 0; {
-	case slices.ContainsFunc(counted, func(d Deadlock) bool { return d.Present || d.Predicted && !underWay }):
-	case controller.Kind == cluster.KindDaemonSet:
-		found = surgeDeadlock(v, r)
-	case controller.Desired() == 0 || underWay && controller.Deployment.Paused:
-	case controller.Proposed:
-		found = proposedDeadlock(v, r)
-	case underWay:
-		found = presentDeadlock(v, r)
-	default:
-		found = predictedDeadlock(v, r, r.current, quotaLimits(v, r.workload, &r.incoming.Shape))
-	}
-	if found == nil {
+	case controller.Strategy.Type != cluster.RollingUpdate || controller.Deleting,
+		slices.ContainsFunc(counted, func(d Deadlock) bool { return d.Present || d.Predicted && !underWay }):
 		return nil
+	case controller.Kind == cluster.KindDaemonSet:
+		return surgeDeadlock(v, r)
+	case controller.Desired() == 0 || underWay && controller.Deployment.Paused:
+		return nil
+	case controller.Proposed:
+		return proposedDeadlock(v, r)
+	case underWay:
+		return presentDeadlock(v, r)
 	}
-	return []Deadlock{*found}
+	return predictedDeadlock(v, r, r.current, quotaLimits(v, r.workload, &r.incoming.Shape))
 }
 
 // presentDeadlock finds a Deployment that can neither remove an old pod nor get a new one running, and would go on without the old ones.
@@ -58,7 +52,9 @@ func presentDeadlock(v *View, r *rollout) *Deadlock {
 		if pod.Node != cluster.NoNode {
 			sim.fresh = append(sim.fresh, pod)
 		}
-		sim.quota.charge(&pod.Shape, boolToInt(pod.Placed()))
+		if pod.Placed() {
+			sim.quota.charge(&pod.Shape, 1)
+		}
 	}
 	if len(r.outdated)+available > sim.keep {
 		return nil
@@ -83,13 +79,6 @@ func presentDeadlock(v *View, r *rollout) *Deadlock {
 	return found
 }
 
-func boolToInt(set bool) int64 {
-	if set {
-		return 1
-	}
-	return 0
-}
-
 // predictedDeadlock plays the rollout that changes only the image of these pods. The quota must have nothing of the workload charged to it.
 func predictedDeadlock(v *View, r *rollout, pods []*cluster.Member, quota quotaLedger) *Deadlock {
 	replicas := r.workload.Controller.Desired()
@@ -102,7 +91,7 @@ func predictedDeadlock(v *View, r *rollout, pods []*cluster.Member, quota quotaL
 			slices.ContainsFunc(v.Placement.ClaimsOf(r.incoming), placement.Claim.Exclusive))
 	next := r.incoming
 	if placing {
-		next = v.Placement.NewPod(r.workload, "", r.revised(r.incoming.Shape, "next"))
+		next = v.Placement.NewPod(r.workload, "", revised(r.workload, r.incoming.Shape, "next"))
 		placing = !v.Placement.AlwaysFindsRoom(next, pods, keep, replicas)
 	}
 	if !placing && quota.admits(&next.Shape) > keep {
