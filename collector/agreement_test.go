@@ -96,8 +96,8 @@ func TestTheRemedyMendsTheTighterOfTwoExclusions(t *testing.T) {
 	web.On("a")
 	web.Pending(hour, "")
 	x, _ := load(t, c.JSON())
-	if !slices.ContainsFunc(x.Findings(), func(found Finding) bool { return strings.HasPrefix(found.Remedy, "Set maxUnavailable to 2 ") }) {
-		t.Errorf("the findings are %+v", x.Findings())
+	if !slices.ContainsFunc(findingsOf(x), func(found Finding) bool { return strings.HasPrefix(found.Remedy, "Set maxUnavailable to 2 ") }) {
+		t.Errorf("the findings are %+v", findingsOf(x))
 	}
 }
 

@@ -20,9 +20,11 @@ import (
 // WriteText evaluates the cluster and writes all metrics in Prometheus's text
 // format. It streams, where a registry would first build and sort an object for
 // each sample; tests hold the two to the same result.
-func (x *Exporter) WriteText(destination io.Writer) error {
-	writer := textWriter{destination: destination, buffer: make([]byte, 0, 2*textChunk)}
-	x.scrape().emit(&writer)
+func (x *Exporter) WriteText(destination io.Writer) error { return x.scrape().writeText(destination) }
+
+func (s *scrape) writeText(destination io.Writer) error {
+	x, writer := s.exporter, textWriter{destination: destination, buffer: make([]byte, 0, 2*textChunk)}
+	s.emit(&writer)
 	writer.flush()
 	rest := bytes.NewBuffer(writer.buffer)
 	families, err := x.runtime.Gather()

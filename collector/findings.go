@@ -1,6 +1,8 @@
 package collector
 
 import (
+	"io"
+
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
@@ -72,15 +74,15 @@ type Finding struct {
 	Node      string `json:"node,omitempty"`
 }
 
-// Findings evaluates the cluster and returns the findings of the workloads that are reported.
-func (x *Exporter) Findings() (findings []Finding) {
+// Evaluate writes the metrics as WriteText does, and returns the findings of that same evaluation.
+func (x *Exporter) Evaluate(metrics io.Writer) (findings []Finding, err error) {
 	result := x.scrape()
 	for i := range result.workloads {
 		if found := &result.workloads[i]; len(found.findings) > 0 {
 			findings = append(findings, detailedFindings(result.view, &found.Verdicts)...)
 		}
 	}
-	return findings
+	return findings, result.writeText(metrics)
 }
 
 func detailedFindings(view *derive.View, verdicts *derive.Verdicts) []Finding {

@@ -2,6 +2,7 @@ package collector
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -30,9 +31,14 @@ func says(t *testing.T, text string, fragments ...string) {
 	}
 }
 
+func findingsOf(exporter *Exporter) []Finding {
+	findings, _ := exporter.Evaluate(io.Discard) // only a writer can fail
+	return findings
+}
+
 // findingsOn returns the findings of the workload named web as one text.
 func findingsOn(exporter *Exporter, topic string) (text string) {
-	for _, found := range exporter.Findings() {
+	for _, found := range findingsOf(exporter) {
 		if found.Name == "web" && (topic == "" || found.Topic == topic) {
 			text += fmt.Sprintf("%s: %s %s [%s] pod=%s container=%s node=%s;", found.Cause, found.Evidence, found.Remedy, found.Detail, found.Pod, found.Container, found.Node)
 		}
@@ -238,7 +244,7 @@ func TestAMessageStaysBoundedText(t *testing.T) {
 	c.Deployment("shop/web", 1).On("a").Waiting("CreateContainerConfigError", minute).Saying("{{ query \"up\" }}\x1b[2J\n\u202e\xff" + strings.Repeat("é", 5000))
 	w := newWatched(t)
 	w.put(c.Objects...)
-	found := w.Findings()[0]
+	found := findingsOf(w.Exporter)[0]
 	says(t, found.Evidence, `{{ query "up" }} [2J ?éé`)
 	if len(found.Evidence) > finding.MaxText || !utf8.ValidString(found.Evidence) || strings.ContainsFunc(found.Evidence, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		t.Errorf("%d bytes: %q", len(found.Evidence), found.Evidence)

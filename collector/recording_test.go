@@ -111,7 +111,7 @@ func TestRecordingOfARealKubelet(t *testing.T) {
 	steady := newStage(t, "one exporter", prometheus, start)
 	wordings := map[recordedRow][]string{}
 	steady.replay(events, func() {
-		findings := steady.replicas[1].Findings()
+		findings := findingsOf(steady.replicas[1].Exporter)
 		for _, row := range rows {
 			change, changes := faultChanges[row.namespace+"/"+row.workload]
 			if row.alert == "none" || steady.clock.Before(row.from) || steady.clock.After(row.until) || changes && steady.clock.After(recordedAt(change)) {

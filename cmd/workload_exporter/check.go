@@ -23,7 +23,8 @@ func check(ctx context.Context, exporter *collector.Exporter, options *options, 
 		return exitError, fmt.Errorf("nothing could be checked: %w", coverage.Blind)
 	}
 	var metrics bytes.Buffer
-	if err := exporter.WriteText(&metrics); err != nil {
+	findings, err := exporter.Evaluate(&metrics)
+	if err != nil {
 		return exitError, err
 	}
 	instant, err := rules.NewInstant(metrics.Bytes(), exporter.Now())
@@ -34,7 +35,7 @@ func check(ctx context.Context, exporter *collector.Exporter, options *options, 
 	if err != nil {
 		return exitError, err
 	}
-	result := report.New(alerts, exporter.Findings(), coverage, exporter.Now(), len(options.config.Manifests) > 0)
+	result := report.New(alerts, findings, coverage, exporter.Now(), len(options.config.Manifests) > 0)
 	if options.output == "json" {
 		err = result.WriteJSON(std.out)
 	} else {

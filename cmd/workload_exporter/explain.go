@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"io"
 
 	"github.com/workloadexporter/workload_exporter/cmd/workload_exporter/internal/report"
 	"github.com/workloadexporter/workload_exporter/collector"
@@ -18,13 +16,7 @@ func explain(ctx context.Context, exporter *collector.Exporter, options *options
 		return err
 	}
 	if options.output == "json" {
-		return writeJSON(std.out, story)
+		return report.WriteJSON(std.out, story)
 	}
 	return report.WriteExplanation(std.out, story, report.StyleFor(std.out))
-}
-
-func writeJSON[T *collector.Explanation | *collector.Outcome](out io.Writer, answer T) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(answer)
 }

@@ -26,7 +26,7 @@ func whatIf(ctx context.Context, exporter *collector.Exporter, options *options,
 		return exitError, err
 	}
 	if options.output == "json" {
-		err = writeJSON(std.out, outcome)
+		err = report.WriteJSON(std.out, outcome)
 	} else {
 		err = report.WriteOutcome(std.out, outcome, report.StyleFor(std.out))
 	}

@@ -11,6 +11,12 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector"
 )
 
+type jsonReport struct {
+	Alerts  []jsonAlert         `json:"alerts"`
+	Failing []collector.Finding `json:"failing"`
+	Checked jsonChecked         `json:"checked"`
+}
+
 type jsonAlert struct {
 	Labels      map[string]string `json:"labels"`
 	Annotations map[string]string `json:"annotations"`
@@ -31,11 +37,7 @@ type jsonChecked struct {
 // WriteJSON writes the report for programs. An empty list is [] and never null.
 func (r *Report) WriteJSON(out io.Writer) error {
 	coverage := &r.coverage
-	document := struct {
-		Alerts  []jsonAlert         `json:"alerts"`
-		Failing []collector.Finding `json:"failing"`
-		Checked jsonChecked         `json:"checked"`
-	}{
+	document := &jsonReport{
 		Alerts:  make([]jsonAlert, len(r.alerts)),
 		Failing: append([]collector.Finding{}, r.failing...),
 		Checked: jsonChecked{
@@ -49,9 +51,14 @@ func (r *Report) WriteJSON(out io.Writer) error {
 	for i, alert := range r.alerts {
 		document.Alerts[i] = jsonAlert{alert.Labels, alert.Annotations, model.Duration(alert.For).String()}
 	}
+	return WriteJSON(out, document)
+}
+
+// WriteJSON writes a command's answer for programs.
+func WriteJSON[T *jsonReport | *collector.Explanation | *collector.Outcome](out io.Writer, answer T) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
+	return encoder.Encode(answer)
 }
 
 func joined(lists ...[]string) []string { return append([]string{}, slices.Concat(lists...)...) }
