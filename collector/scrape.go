@@ -2,6 +2,7 @@ package collector
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
@@ -52,16 +53,28 @@ func (x *Exporter) scrape() *scrape {
 		}
 	}
 	for _, group := range x.groups {
-		start, succeeded := time.Now(), group.needs&^view.Known == 0
-		for i := range result.workloads {
-			succeeded = x.judge(group, view, &result.workloads[i]) && succeeded
-		}
+		start := time.Now()
 		if group == &resourceGauges && view.Known.Has(cluster.KindPod) && !x.somePodsOnly {
 			result.judgeNodes()
 		}
-		result.runs = append(result.runs, collectorRun{group.name, time.Since(start), succeeded})
+		result.runs = append(result.runs, collectorRun{group.name, time.Since(start), group.needs&^view.Known == 0})
+	}
+	// A batch's pods stay in the processor's cache from the first collector to the last.
+	const batchSize = 32
+	for batch := range slices.Chunk(result.workloads, batchSize) {
+		result.judgeWorkloads(batch)
 	}
 	return result
+}
+
+func (s *scrape) judgeWorkloads(batch []verdicts) {
+	for i, group := range s.exporter.groups {
+		run, start := &s.runs[i], time.Now()
+		for j := range batch {
+			run.succeeded = s.exporter.judge(group, s.view, &batch[j]) && run.succeeded
+		}
+		run.duration += time.Since(start)
+	}
 }
 
 // judge keeps a fault with one workload from failing the scrape.

@@ -30,23 +30,27 @@ type joiner struct {
 	inOrder   []*Workload // of arrival, which is nearly sorted
 	// latest is the last one looked up. The next is often the same, as a workload's objects arrive together.
 	latest      *Workload
-	controllers map[ownerKey]*Controller
+	controllers *controllerTables
+	// lineages spares the pods that churn has parted from their siblings a search by name.
+	lineages map[*Owner]lineage
 	// delegating holds the custom kinds that own a Deployment, StatefulSet or DaemonSet, which is the workload in their place.
 	delegating map[ID]bool
 }
 
 func joinOwners(copied *contents, known KindSet, nodes *Nodes) ([]*Workload, []Member) {
+	deployments := len(copied.controllers[KindDeployment].list)
 	join := joiner{
 		known:       known,
 		delegating:  map[ID]bool{},
 		watched:     copied.watched,
-		workloads:   make(map[ID]*Workload, len(copied.controllers)/4),
-		controllers: make(map[ownerKey]*Controller, len(copied.controllers)),
+		workloads:   make(map[ID]*Workload, deployments),
+		lineages:    make(map[*Owner]lineage, deployments),
+		controllers: &copied.controllers,
 	}
 	for _, custom := range copied.customs {
 		join.workload(ID{custom.Namespace, custom.Type, custom.Name}).Controller = new(*custom.Controller)
 	}
-	join.addControllers(copied.controllers)
+	join.addControllers()
 	for key, memory := range copied.memories {
 		if history := join.lineageOfKey(key).history(); history != nil {
 			history.Memory, history.Failed = memory, slices.Clip(memory.Failed)
@@ -73,14 +77,12 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []Member {
 	startsRun := func(i int) bool {
 		return i == 0 || pods[i].Owner == nil || pods[i].Owner != pods[i-1].Owner || pods[i].Static != pods[i-1].Static
 	}
-	lineages := make([]lineage, 0, len(j.inOrder))
 	var line lineage
 	var unowned Workload
 	unfinished := 0
 	for i, pod := range pods {
 		if startsRun(i) {
-			line = j.resolve(pod)
-			lineages = append(lineages, line)
+			line = j.lineageOfPod(pod)
 		}
 		if pod.Phase != PhaseFinished {
 			cmp.Or(line.workload, &unowned).size++
@@ -95,7 +97,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []Member {
 	}
 	for i, pod := range pods {
 		if startsRun(i) {
-			line, lineages = lineages[0], lineages[1:]
+			line = j.lineageOfPod(pod)
 		}
 		if pod.Phase == PhaseFinished {
 			continue
@@ -118,9 +120,8 @@ func (h *History) add(finished *Pod) {
 	}
 }
 
-func (j *joiner) addControllers(controllers []*Controller) {
-	for _, controller := range controllers {
-		j.controllers[ownerKey{controller.Key, controller.Kind.Type()}] = controller
+func (j *joiner) addControllers() {
+	for controller := range j.controllers.all {
 		if !BelongsToOwner(controller.Kind, controller.Owner) {
 			workload := j.workload(ID{controller.Namespace, controller.Kind.Type(), controller.Name})
 			workload.Controller = controller
@@ -132,7 +133,7 @@ func (j *joiner) addControllers(controllers []*Controller) {
 			}
 		}
 	}
-	for _, controller := range controllers {
+	for controller := range j.controllers.all {
 		if BelongsToOwner(controller.Kind, controller.Owner) {
 			if line := j.lineageOf(controller); line.parent != nil {
 				if line.workload.Children == nil {
@@ -146,7 +147,7 @@ func (j *joiner) addControllers(controllers []*Controller) {
 }
 
 func (j *joiner) addRevision(revision *Revision) {
-	owner := j.controllers[ownerKey{revision.Owner.Key, KindDaemonSet.Type()}]
+	owner := j.controllers.get(KindDaemonSet, revision.Owner.Key)
 	if owner == nil || !owner.UID.Matches(revision.Owner.UID) {
 		return
 	}
@@ -192,8 +193,10 @@ func (j *joiner) lineageOf(controller *Controller) lineage {
 }
 
 func (j *joiner) lineageOfKey(key ownerKey) lineage {
-	if controller := j.controllers[key]; controller != nil {
-		return j.lineageOf(controller)
+	if kind := slices.Index(kindTypes[:], key.workloadType); kind >= 0 {
+		if controller := j.controllers.get(Kind(kind), key.Key); controller != nil {
+			return j.lineageOf(controller)
+		}
 	}
 	if workload := j.workloads[ID{key.Namespace, key.workloadType, key.Name}]; workload.Is(KindCustom) {
 		return lineage{workload, workload.Controller}
@@ -201,19 +204,29 @@ func (j *joiner) lineageOfKey(key ownerKey) lineage {
 	return lineage{}
 }
 
-func (j *joiner) resolve(pod *Pod) lineage {
-	owner := pod.Owner
+func (j *joiner) lineageOfPod(pod *Pod) lineage {
 	switch {
 	case pod.Static:
 		return lineage{workload: j.workload(ID{Namespace: pod.Namespace, Type: TypeStaticPod})}
-	case owner == nil:
+	case pod.Owner == nil:
 		return lineage{workload: j.workload(ID{Namespace: pod.Namespace, Type: TypeBarePod})}
+	}
+	line, found := j.lineages[pod.Owner]
+	if !found {
+		line = j.resolve(pod.Owner)
+		j.lineages[pod.Owner] = line
+	}
+	return line
+}
+
+func (j *joiner) resolve(owner *Owner) lineage {
+	switch {
 	case !owner.BuiltIn:
 		return j.under(owner)
 	case j.watched && intermediates.Has(owner.Kind) && !j.known.Has(owner.Kind):
 		return lineage{}
 	}
-	controller := j.controllers[ownerKey{owner.Key, owner.Type}]
+	controller := j.controllers.get(owner.Kind, owner.Key)
 	if controller == nil {
 		return lineage{workload: j.workload(ID{owner.Namespace, owner.Type, owner.Name})}
 	}

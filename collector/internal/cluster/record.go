@@ -1,6 +1,9 @@
 package cluster
 
 import (
+	"strings"
+	"unique"
+
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -37,6 +40,14 @@ func (k Key) String() string {
 	return k.Namespace + "/" + k.Name
 }
 
+// Compare orders keys by namespace and name.
+func (k Key) Compare(other Key) int {
+	if k.Namespace != other.Namespace {
+		return strings.Compare(k.Namespace, other.Namespace)
+	}
+	return strings.Compare(k.Name, other.Name)
+}
+
 // Identity makes every struct that embeds a Key a Record.
 func (k Key) Identity() Key { return k }
 
@@ -60,6 +71,8 @@ func (o *Owner) Is(kind Kind) bool { return o != nil && o.BuiltIn && o.Kind == k
 // Node is a node's record.
 type Node struct {
 	Key
+	// Interned keeps the name's one copy alive, so that every pod on the node shares it.
+	Interned      unique.Handle[string]
 	Labels        Labels
 	Taints        *Taints
 	Allocatable   Resources
@@ -75,6 +88,8 @@ type Taints struct{ List []corev1.Taint }
 // Namespace is kept for the labels that affinity terms select by, and for who is paged.
 type Namespace struct {
 	Key
+	// Interned does for the name what a Node's does.
+	Interned unique.Handle[string]
 	Labels   Labels
 	Settings *Settings
 }

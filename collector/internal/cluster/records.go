@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"hash/maphash"
+	"maps"
 	"slices"
 )
 
@@ -22,6 +23,10 @@ var keySeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
 func (k Key) digest() keyDigest {
 	first, second := maphash.Comparable(keySeeds[0], k), maphash.Comparable(keySeeds[1], k)
 	return keyDigest{uint32(first), uint32(first >> 32), uint32(second)}
+}
+
+func (r *records) clone() records {
+	return records{slices.Clone(r.list), Table[keyDigest, int32]{entries: maps.Clone(r.positions.entries)}}
 }
 
 func (r *records) get(key Key) Record {

@@ -82,7 +82,7 @@ type contents struct {
 	pods        []*Pod
 	nodes       []*Node
 	namespaces  []*Namespace
-	controllers []*Controller
+	controllers controllerTables
 	customs     []*CustomWorkload
 	revisions   []*Revision
 	claims      []*Claim
@@ -114,10 +114,28 @@ func (s *Store) copyContents(known KindSet) contents {
 		memories:   maps.Clone(s.memories.entries),
 		watched:    s.clock != nil,
 	}
-	for kind := range WorkloadKinds.All() {
-		copied.controllers = append(copied.controllers, knownRecords[*Controller](s, kind, known)...)
+	for kind := range (WorkloadKinds & known).All() {
+		copied.controllers[kind] = s.tables[kind].clone()
 	}
 	return copied
+}
+
+// controllerTables keeps the store's indexes, which are far cheaper to copy than to build again.
+type controllerTables [KindCount]records
+
+func (t *controllerTables) get(kind Kind, key Key) *Controller {
+	controller, _ := t[kind].get(key).(*Controller)
+	return controller
+}
+
+func (t *controllerTables) all(yield func(*Controller) bool) {
+	for kind := range t {
+		for _, record := range t[kind].list {
+			if !yield(record.(*Controller)) {
+				return
+			}
+		}
+	}
 }
 
 func knownRecords[R Record](s *Store, kind Kind, known KindSet) []R {

@@ -24,7 +24,7 @@ func Record(object cluster.Object) cluster.Record {
 	case *corev1.Node:
 		return node(object)
 	case *corev1.Namespace:
-		return &cluster.Namespace{Key: Key(object), Labels: labelList(object.Labels), Settings: settings(object.Annotations)}
+		return &cluster.Namespace{Key: Key(object), Interned: unique.Make(object.Name), Labels: labelList(object.Labels), Settings: settings(object.Annotations)}
 	case *corev1.Pod:
 		return pod(object)
 	case *appsv1.Deployment:

@@ -3,6 +3,7 @@ package convert
 import (
 	"maps"
 	"slices"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -11,8 +12,10 @@ import (
 )
 
 func node(object *corev1.Node) cluster.Record {
+	name := unique.Make(object.Name)
 	record := &cluster.Node{
-		Key:           cluster.Key{Name: shared(object.Name)},
+		Key:           cluster.Key{Name: name.Value()},
+		Interned:      name,
 		Labels:        labelList(object.Labels),
 		Taints:        taints(object.Spec.Taints),
 		Created:       Time(&object.CreationTimestamp),

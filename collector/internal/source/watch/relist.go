@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	apiwatch "k8s.io/apimachinery/pkg/watch"
@@ -14,27 +15,28 @@ import (
 // relist replaces a kind's records in place, so that a list needs no second copy of them.
 type relist struct {
 	follower *follower
-	unseen   map[cluster.Key]struct{}
+	// before holds the keys that were stored at the start. It is sorted, since a map would take three times the memory.
+	before []cluster.Key
+	seen   []bool
 }
 
 func (f *follower) startRelist() relist {
 	keys := f.table.keys()
-	unseen := make(map[cluster.Key]struct{}, len(keys))
-	for _, key := range keys {
-		unseen[key] = struct{}{}
-	}
-	return relist{f, unseen}
+	slices.SortFunc(keys, cluster.Key.Compare)
+	return relist{f, keys, make([]bool, len(keys))}
 }
 
 func (r relist) see(object cluster.Object) {
-	if len(r.unseen) > 0 {
-		delete(r.unseen, r.follower.table.key(object))
+	if at, found := slices.BinarySearchFunc(r.before, r.follower.table.key(object), cluster.Key.Compare); found {
+		r.seen[at] = true
 	}
 }
 
 func (r relist) finish(version string) {
-	for key := range r.unseen {
-		r.follower.table.removeKey(key)
+	for at, key := range r.before {
+		if !r.seen[at] {
+			r.follower.table.removeKey(key)
+		}
 	}
 	r.follower.version = version
 }
