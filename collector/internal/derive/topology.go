@@ -177,9 +177,10 @@ func onlyNode(v *View, workload *cluster.Workload, pods []*cluster.Member) strin
 	return pods[0].NodeName
 }
 
-// eligibleForAny returns a new set of the nodes that any of the pods may use.
+// eligibleForAny returns the nodes that any of the pods may use. The set is good until the next call.
 func eligibleForAny(v *View, pods []*cluster.Member) cluster.NodeSet {
-	set := v.Nodes.None()
+	set := v.eligible
+	clear(set)
 	for i, pod := range pods {
 		if i == 0 || pod.Placement != pods[i-1].Placement || pod.Pin != pods[i-1].Pin {
 			v.Placement.AddEligible(set, &pod.Shape)

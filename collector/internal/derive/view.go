@@ -31,11 +31,15 @@ type View struct {
 	fits        map[*cluster.Workload]*Shortfall
 	proposed    []*cluster.Workload
 	priorities  map[string]*cluster.Placement
+	eligible    cluster.NodeSet
 }
 
 // NewView prepares a view.
 func NewView(snapshot *cluster.Snapshot, now cluster.Time, options Options) *View {
-	v := &View{Snapshot: snapshot, Placement: placement.New(snapshot), Now: now, Options: options, budgets: map[string]namespaceBudgets{}}
+	v := &View{
+		Snapshot: snapshot, Placement: placement.New(snapshot), Now: now, Options: options,
+		budgets: map[string]namespaceBudgets{}, eligible: snapshot.Nodes.None(),
+	}
 	for _, workload := range snapshot.Workloads {
 		if workload.Proposed() {
 			v.proposed = append(v.proposed, workload)

@@ -50,12 +50,14 @@ func unread(kind cluster.Kind) fields {
 		container := drop(append(allocationFields, "ImageID", "ContainerID", "VolumeMounts", "User")...).
 			within("State", state).within("LastTerminationState", state)
 		return object.
-			within("ObjectMeta", drop(append(sharedMetadataFields, "ManagedFields")...)).
+			within("ObjectMeta", drop(append(sharedMetadataFields, "ManagedFields", "GenerateName")...)).
 			within("Spec", allBut[corev1.PodSpec](ownPodFields...).within("Volumes", volume)).
-			within("Status", drop("HostIP", "HostIPs", "PodIP", "PodIPs", "EphemeralContainerStatuses").
+			within("Status", drop("HostIP", "HostIPs", "PodIP", "PodIPs", "QOSClass", "EphemeralContainerStatuses").
 				within("ContainerStatuses", container).within("InitContainerStatuses", container))
 	case cluster.KindReplicaSet:
 		return object.within("Spec", drop(templateFields...))
+	case cluster.KindDeployment:
+		return object.within("Spec", drop("Selector"))
 	case cluster.KindNode:
 		return object.within("Status", drop("Images", "Addresses"))
 	case cluster.KindControllerRevision:
