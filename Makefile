@@ -68,8 +68,9 @@ generate:
 	UPDATE_GENERATED=1 go test -count 1 -run Generated ./collector
 	UPDATE_GENERATED=1 go test -count 1 -run Generated -tags e2e ./deploy
 
+# Releases are built without cgo, which changes the program's size.
 bench:
-	go run ./test/bench -nodes $(NODES) -pods $(PODS) $(BENCHFLAGS)
+	CGO_ENABLED=0 go run ./test/bench -nodes $(NODES) -pods $(PODS) $(BENCHFLAGS)
 
 bench-dumps:
 	go run ./test/bench -dumps -nodes $(NODES) -pods $(PODS)
