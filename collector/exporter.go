@@ -41,6 +41,8 @@ type Exporter struct {
 	// somePodsOnly is set if pods could be listed only in some namespaces, so that no node's total is known.
 	somePodsOnly bool
 	files        fileNotes
+
+	spareVerdicts cluster.Spare[verdicts]
 }
 
 // New checks the configuration. It reads nothing yet.

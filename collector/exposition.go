@@ -20,7 +20,11 @@ import (
 // WriteText evaluates the cluster and writes all metrics in Prometheus's text
 // format. It streams, where a registry would first build and sort an object for
 // each sample; tests hold the two to the same result.
-func (x *Exporter) WriteText(destination io.Writer) error { return x.scrape().writeText(destination) }
+func (x *Exporter) WriteText(destination io.Writer) error {
+	scrape := x.scrape()
+	defer scrape.recycle()
+	return scrape.writeText(destination)
+}
 
 func (s *scrape) writeText(destination io.Writer) error {
 	x, writer := s.exporter, textWriter{destination: destination, buffer: make([]byte, 0, 2*textChunk)}
@@ -56,7 +60,14 @@ type textWriter struct {
 	subjects []byte
 	current  *gauge
 	subject  *subject
-	err      error
+	// tails holds the first few sets of the current gauge's own labels. Most gauges have no others.
+	tails []tail
+	err   error
+}
+
+type tail struct {
+	values []string
+	text   []byte
 }
 
 func (w *textWriter) receive(sample *samples, value float64) {
@@ -67,11 +78,11 @@ func (w *textWriter) receive(sample *samples, value float64) {
 	line := w.buffer
 	w.subject = sample.subject
 	if gauge != w.current {
-		w.current = gauge
+		w.current, w.tails = gauge, w.tails[:0]
 		line = fmt.Appendf(line, "# HELP %s %s\n# TYPE %[1]s %[3]s\n", gauge.name, gauge.help, gauge.metricType())
 	}
 	line = append(append(line, gauge.name...), '{')
-	line = appendLabels(append(line, labels...), gauge.labels, sample.labelValues)
+	line = w.appendTail(append(line, labels...), sample.labelValues)
 	line = line[:len(line)-1]
 	if line[len(line)-1] == '"' {
 		line = append(line, '}')
@@ -80,6 +91,20 @@ func (w *textWriter) receive(sample *samples, value float64) {
 	if len(w.buffer) >= textChunk {
 		w.flush()
 	}
+}
+
+func (w *textWriter) appendTail(line []byte, values []string) []byte {
+	for i := range w.tails {
+		if slices.Equal(w.tails[i].values, values) {
+			return append(line, w.tails[i].text...)
+		}
+	}
+	const mostTails = 8
+	start := len(line)
+	if line = appendLabels(line, w.current.labels, values); len(w.tails) < mostTails {
+		w.tails = append(w.tails, tail{slices.Clone(values), slices.Clone(line[start:])})
+	}
+	return line
 }
 
 func (w *textWriter) subjectText(sample *samples) []byte {

@@ -174,6 +174,24 @@ func TestEventOrderDoesNotMatter(t *testing.T) {
 	})
 }
 
+// A scrape reuses the memory of the last one.
+func TestEarlierScrapesDoNotMatter(t *testing.T) {
+	forRandomClusters(t, func(t *testing.T, c *Cluster, random *rand.Rand) {
+		scraped, fresh := newWatched(t), newWatched(t)
+		scraped.put(c.Objects...)
+		fresh.put(c.Objects...)
+		for range 3 {
+			text(t, scraped.Exporter)
+			gone := Pick(random, c.Objects...)
+			scraped.delete(gone)
+			fresh.delete(gone)
+		}
+		if difference := cmp.Diff(expect.Verdicts(text(t, fresh.Exporter)), expect.Verdicts(text(t, scraped.Exporter))); difference != "" {
+			t.Error(difference)
+		}
+	})
+}
+
 func TestShardsAddUpToTheWhole(t *testing.T) {
 	forRandomClusters(t, func(t *testing.T, c *Cluster, random *rand.Rand) {
 		total, union := 2+random.IntN(3), ""

@@ -44,7 +44,7 @@ func (x *Exporter) view(health watch.Health) *derive.View {
 func (x *Exporter) scrape() *scrape {
 	result := &scrape{exporter: x, health: x.health()}
 	view := x.view(result.health)
-	result.view, result.workloads = view, make([]verdicts, 0, len(view.Workloads)/x.config.TotalShards)
+	result.view, result.workloads = view, x.spareVerdicts.Take(len(view.Workloads) / x.config.TotalShards)[:0]
 	for _, workload := range view.Workloads {
 		if x.config.reports(workload) {
 			result.workloads = append(result.workloads, verdicts{
@@ -65,6 +65,12 @@ func (x *Exporter) scrape() *scrape {
 		result.judgeWorkloads(batch)
 	}
 	return result
+}
+
+// recycle lets the next scrape have this one's memory.
+func (s *scrape) recycle() {
+	s.exporter.spareVerdicts.Return(s.workloads)
+	s.exporter.sink.Store.Recycle(s.view.Snapshot)
 }
 
 func (s *scrape) judgeWorkloads(batch []verdicts) {

@@ -31,16 +31,19 @@ type joiner struct {
 	// latest is the last one looked up. The next is often the same, as a workload's objects arrive together.
 	latest      *Workload
 	controllers *controllerTables
+	// ofController holds the lineage of each controller's pods, in the order of its table.
+	ofController [KindCount][]lineage
 	// lineages spares the pods that churn has parted from their siblings a search by name.
 	lineages map[*Owner]lineage
 	// delegating holds the custom kinds that own a Deployment, StatefulSet or DaemonSet, which is the workload in their place.
 	delegating map[ID]bool
 }
 
-func joinOwners(copied *contents, known KindSet, nodes *Nodes) ([]*Workload, []Member) {
+// joinOwners fills in the snapshot's workloads and pods.
+func joinOwners(snapshot *Snapshot, copied *contents, spares *spares) {
 	deployments := len(copied.controllers[KindDeployment].list)
 	join := joiner{
-		known:       known,
+		known:       snapshot.Known,
 		delegating:  map[ID]bool{},
 		watched:     copied.watched,
 		workloads:   make(map[ID]*Workload, deployments),
@@ -59,20 +62,20 @@ func joinOwners(copied *contents, known KindSet, nodes *Nodes) ([]*Workload, []M
 	for _, revision := range copied.revisions {
 		join.addRevision(revision)
 	}
-	members := join.addPods(copied.pods, nodes)
+	snapshot.Pods, snapshot.pointers = join.addPods(copied.pods, snapshot.Nodes, spares)
 	for _, workload := range join.inOrder {
 		if workload.Is(KindCustom) {
-			join.completeCustom(workload, nodes)
+			join.completeCustom(workload, snapshot.Nodes)
 		}
 		workload.Incomplete = !join.watched && !workload.Partial && lacksPods(workload)
 	}
 	workloads := slices.DeleteFunc(join.inOrder, func(workload *Workload) bool { return workload.Controller == nil && len(workload.Pods) == 0 })
 	slices.SortFunc(workloads, func(a, b *Workload) int { return a.Compare(b.ID) })
-	return workloads, members
+	snapshot.Workloads = workloads
 }
 
-// addPods returns the unfinished pods, with each workload's side by side.
-func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []Member {
+// addPods returns the unfinished pods, with each workload's side by side, and a pointer to each.
+func (j *joiner) addPods(pods []*Pod, nodes *Nodes, spares *spares) ([]Member, []*Member) {
 	// Neighbours with one owner share a lineage.
 	startsRun := func(i int) bool {
 		return i == 0 || pods[i].Owner == nil || pods[i].Owner != pods[i-1].Owner || pods[i].Static != pods[i-1].Static
@@ -91,7 +94,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []Member {
 			history.add(pod)
 		}
 	}
-	members, pointers, used := make([]Member, unfinished), make([]*Member, unfinished), 0
+	members, pointers, used := spares.members.Take(unfinished), spares.pointers.Take(unfinished), 0
 	for i := range members {
 		pointers[i] = &members[i]
 	}
@@ -109,7 +112,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []Member {
 		workload.Pods = workload.Pods[:len(workload.Pods)+1]
 		*workload.Pods[len(workload.Pods)-1] = Member{pod, line.workload, line.parent, nodes.Index(pod.NodeName)}
 	}
-	return members
+	return members, pointers
 }
 
 func (h *History) add(finished *Pod) {
@@ -121,9 +124,13 @@ func (h *History) add(finished *Pod) {
 }
 
 func (j *joiner) addControllers() {
-	for controller := range j.controllers.all {
+	for kind := range j.controllers {
+		j.ofController[kind] = make([]lineage, len(j.controllers[kind].list))
+	}
+	for index, controller := range j.controllers.all {
 		if !BelongsToOwner(controller.Kind, controller.Owner) {
 			workload := j.workload(ID{controller.Namespace, controller.Kind.Type(), controller.Name})
+			j.ofController[controller.Kind][index] = lineage{workload, controller}
 			workload.Controller = controller
 			workload.Partial = !j.known.Has(KindPod) ||
 				controller.Kind == KindDeployment && !j.known.Has(KindReplicaSet) ||
@@ -133,9 +140,16 @@ func (j *joiner) addControllers() {
 			}
 		}
 	}
-	for controller := range j.controllers.all {
+	var owner *Owner
+	var line lineage
+	for index, controller := range j.controllers.all {
 		if BelongsToOwner(controller.Kind, controller.Owner) {
-			if line := j.lineageOf(controller); line.parent != nil {
+			if controller.Owner != owner {
+				owner, line = controller.Owner, j.under(controller.Owner)
+			}
+			joined := &j.ofController[controller.Kind][index]
+			if joined.workload = line.workload; line.parent != nil {
+				joined.parent = controller
 				if line.workload.Children == nil {
 					const usualChildren = 4
 					line.workload.Children = make([]*Controller, 0, usualChildren)
@@ -147,11 +161,11 @@ func (j *joiner) addControllers() {
 }
 
 func (j *joiner) addRevision(revision *Revision) {
-	owner := j.controllers.get(KindDaemonSet, revision.Owner.Key)
-	if owner == nil || !owner.UID.Matches(revision.Owner.UID) {
+	line := j.lineageOf(KindDaemonSet, revision.Owner.Key)
+	if line.parent == nil || !line.parent.UID.Matches(revision.Owner.UID) {
 		return
 	}
-	workload := j.lineageOf(owner).workload
+	workload := line.workload
 	if newest := workload.Revision; newest == nil || cmp.Or(cmp.Compare(revision.Number, newest.Number), strings.Compare(revision.Name, newest.Name)) > 0 {
 		workload.Revision = revision
 	}
@@ -180,22 +194,18 @@ func (j *joiner) under(owner *Owner) lineage {
 	return lineage{workload, workload.Controller}
 }
 
-// lineageOf returns the lineage of the pods that a built-in controller makes.
-func (j *joiner) lineageOf(controller *Controller) lineage {
-	if !BelongsToOwner(controller.Kind, controller.Owner) {
-		return lineage{j.workload(ID{controller.Namespace, controller.Kind.Type(), controller.Name}), controller}
+// lineageOf returns the lineage of the pods that a built-in controller makes. It is empty if there is no such controller.
+func (j *joiner) lineageOf(kind Kind, key Key) lineage {
+	if index := j.controllers[kind].index(key); index >= 0 {
+		return j.ofController[kind][index]
 	}
-	line := j.under(controller.Owner)
-	if line.parent != nil {
-		line.parent = controller
-	}
-	return line
+	return lineage{}
 }
 
 func (j *joiner) lineageOfKey(key ownerKey) lineage {
 	if kind := slices.Index(kindTypes[:], key.workloadType); kind >= 0 {
-		if controller := j.controllers.get(Kind(kind), key.Key); controller != nil {
-			return j.lineageOf(controller)
+		if line := j.lineageOf(Kind(kind), key.Key); line.workload != nil {
+			return line
 		}
 	}
 	if workload := j.workloads[ID{key.Namespace, key.workloadType, key.Name}]; workload.Is(KindCustom) {
@@ -226,12 +236,11 @@ func (j *joiner) resolve(owner *Owner) lineage {
 	case j.watched && intermediates.Has(owner.Kind) && !j.known.Has(owner.Kind):
 		return lineage{}
 	}
-	controller := j.controllers.get(owner.Kind, owner.Key)
-	if controller == nil {
+	line := j.lineageOf(owner.Kind, owner.Key)
+	if line.workload == nil {
 		return lineage{workload: j.workload(ID{owner.Namespace, owner.Type, owner.Name})}
 	}
-	line := j.lineageOf(controller)
-	if !controller.UID.Matches(owner.UID) {
+	if line.parent != nil && !line.parent.UID.Matches(owner.UID) {
 		line.parent = nil
 	}
 	return line

@@ -29,9 +29,12 @@ func (r *records) clone() records {
 	return records{slices.Clone(r.list), Table[keyDigest, int32]{entries: maps.Clone(r.positions.entries)}}
 }
 
+// index returns a record's place in the list, or -1.
+func (r *records) index(key Key) int32 { return r.positions.Get(key.digest()) - 1 }
+
 func (r *records) get(key Key) Record {
-	if position := r.positions.Get(key.digest()); position > 0 {
-		return r.list[position-1]
+	if index := r.index(key); index >= 0 {
+		return r.list[index]
 	}
 	return nil
 }

@@ -29,6 +29,20 @@ type Snapshot struct {
 
 	events      []*Event
 	eventsByKey map[Key]*Event
+	// pointers backs the Pods of every workload.
+	pointers []*Member
+}
+
+// spares holds what grows with the number of pods, between snapshots.
+type spares struct {
+	members  Spare[Member]
+	pointers Spare[*Member]
+}
+
+// Recycle lets the next snapshot have this one's memory. Nothing may use it or its workloads afterwards.
+func (s *Store) Recycle(snapshot *Snapshot) {
+	s.spares.members.Return(snapshot.Pods)
+	s.spares.pointers.Return(snapshot.pointers)
 }
 
 // Snapshot indexes the records of the known kinds.
@@ -53,7 +67,7 @@ func (s *Store) Snapshot(known KindSet) *Snapshot {
 		Quotas:     byNamespace(copied.quotas),
 		events:     copied.events,
 	}
-	snapshot.Workloads, snapshot.Pods = joinOwners(&copied, known, snapshot.Nodes)
+	joinOwners(snapshot, &copied, &s.spares)
 	return snapshot
 }
 
@@ -123,15 +137,10 @@ func (s *Store) copyContents(known KindSet) contents {
 // controllerTables keeps the store's indexes, which are far cheaper to copy than to build again.
 type controllerTables [KindCount]records
 
-func (t *controllerTables) get(kind Kind, key Key) *Controller {
-	controller, _ := t[kind].get(key).(*Controller)
-	return controller
-}
-
-func (t *controllerTables) all(yield func(*Controller) bool) {
+func (t *controllerTables) all(yield func(int, *Controller) bool) {
 	for kind := range t {
-		for _, record := range t[kind].list {
-			if !yield(record.(*Controller)) {
+		for index, record := range t[kind].list {
+			if !yield(index, record.(*Controller)) {
 				return
 			}
 		}
