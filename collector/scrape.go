@@ -104,6 +104,7 @@ func errorKind(workload *cluster.Workload) cluster.Kind {
 }
 
 func (s *scrape) judgeNodes() {
+	s.nodes = make([]nodeVerdicts, 0, len(s.view.Nodes.List)/s.exporter.config.TotalShards)
 	for i, totals := range derive.NodeTotals(s.view) {
 		if name := s.view.Nodes.List[i].Name; s.exporter.config.ownsShardOf(name) {
 			s.nodes = append(s.nodes, nodeVerdicts{subject{values: [3]string{name}}, totals})

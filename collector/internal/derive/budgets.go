@@ -52,7 +52,7 @@ func BudgetsOf(v *View, namespace string, labels *cluster.Labels) []*Budget {
 	}
 	covering := v.budgets[namespace]
 	if covering == nil {
-		covering = namespaceBudgets{}
+		covering = make(namespaceBudgets, len(v.Budgets[namespace]))
 		for _, record := range v.Budgets[namespace] {
 			countBudget(v, record, covering)
 		}

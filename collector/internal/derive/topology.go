@@ -97,7 +97,8 @@ func layoutOf(v *View, workload *cluster.Workload, key string, nodes cluster.Nod
 		disrupted     bool
 	}
 	domains := v.Nodes.FailureDomains(key)
-	counts := make([]domainCount, len(domains.Names))
+	const few = 8 // so many fit on the stack
+	counts := append(make([]domainCount, 0, few), make([]domainCount, len(domains.Names))...)
 	layout := Layout{Key: key, Domains: make([]DomainPods, 0, domains.CountIn(nodes))}
 	for _, pod := range workload.Pods {
 		ready := pod.Ready && !pod.Terminating()

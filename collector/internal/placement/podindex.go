@@ -119,7 +119,7 @@ func (x *podIndex) byValue(key string) map[string][]int32 {
 	if built {
 		return index
 	}
-	index = map[string][]int32{}
+	index = make(map[string][]int32, min(len(x.runs), largeGroup))
 	for i, run := range x.runs {
 		if value, found := run[0].Labels.Lookup(key); found {
 			index[value] = append(index[value], int32(i))
