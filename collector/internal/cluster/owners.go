@@ -140,22 +140,18 @@ func (j *joiner) addControllers() {
 			}
 		}
 	}
-	var owner *Owner
-	var line lineage
 	for index, controller := range j.controllers.all {
 		if BelongsToOwner(controller.Kind, controller.Owner) {
-			if controller.Owner != owner {
-				owner, line = controller.Owner, j.under(controller.Owner)
-			}
-			joined := &j.ofController[controller.Kind][index]
-			if joined.workload = line.workload; line.parent != nil {
-				joined.parent = controller
+			line := j.under(controller.Owner)
+			if line.parent != nil {
+				line.parent = controller
 				if line.workload.Children == nil {
 					const usualChildren = 4
 					line.workload.Children = make([]*Controller, 0, usualChildren)
 				}
 				line.workload.Children = append(line.workload.Children, controller)
 			}
+			j.ofController[controller.Kind][index] = line
 		}
 	}
 }
