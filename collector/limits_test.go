@@ -2,6 +2,7 @@ package collector
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -83,5 +84,15 @@ func TestLongLabelValuesStayDistinct(t *testing.T) {
 	assertTextEqualsRegistry(t, exporter)
 	if size := len(text(t, exporter)); strings.Contains(text(t, exporter), strings.Repeat("z", maxLabelBytes)) {
 		t.Errorf("a label is not cut short, in %d bytes", size)
+	}
+}
+
+func TestTheLargestReplicaCountIsJudgedByThePodsThatExist(t *testing.T) {
+	for _, surge := range []string{"1", "25%"} {
+		scenario(t, "maxSurge "+surge, func(c *Cluster) string {
+			other := func(term *corev1.PodAffinityTerm) { term.LabelSelector = App("other") }
+			c.Deployment("shop/web", math.MaxInt32, AntiAffinity(hostname, other)).Rolling(surge, "0").On("a")
+			return `workload_replicas_desired{workload="web"} 2147483647`
+		})
 	}
 }

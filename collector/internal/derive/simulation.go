@@ -46,7 +46,9 @@ func newSimulation(v *View, r *rollout, incoming *cluster.Member, old []*cluster
 // search returns a way in which the rollout gets stuck, or nil if it finds none within its budget of steps.
 func (s *simulation) search() *Deadlock {
 	const alternatives = 200
-	s.steps, s.visited = 2*(len(s.old)+len(s.unplacedOld)+s.replicas)+alternatives, map[uint64]bool{}
+	// The declared replicas can be any number, so only the pods that exist buy steps.
+	old := len(s.old) + len(s.unplacedOld)
+	s.steps, s.visited = 2*(old+min(s.replicas, old+alternatives))+alternatives, map[uint64]bool{}
 	return s.explore(0)
 }
 
