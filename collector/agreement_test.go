@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // These cases are small forms of those that test/agreement runs on a real control plane.
@@ -51,7 +51,7 @@ func TestAWaitingClaimNeedsAFreeVolumeThatSuitsIt(t *testing.T) {
 			test.spoil(volumes[0], c.PendingClaim("shop/log", "local"))
 			c.Deployment("shop/web", 1, Mounts("data"), Mounts("log")).Pending(hour, "")
 			x, _ := load(t, c.JSON())
-			if open := must.Get(x.Explain("web")).Pods[0].OpenNodes; !slices.Equal(open, test.open) {
+			if open := testkit.Get(x.Explain("web")).Pods[0].OpenNodes; !slices.Equal(open, test.open) {
 				t.Errorf("%q are open, want %q", open, test.open)
 			}
 		})
@@ -109,10 +109,10 @@ func TestAPendingPodTakesANodeThatIsGivenBack(t *testing.T) {
 	c.Deployment("shop/web", 2, Requests("cpu", "4")).On("a", "b")
 	c.Deployment("shop/big", 1, Requests("cpu", "6")).Pending(hour, "2 Insufficient cpu")
 	x, _ := load(t, c.JSON())
-	if outcome := must.Get(x.WhatIf(Scenario{Drain: []string{"a"}})); len(outcome.Workloads) != 1 {
+	if outcome := testkit.Get(x.WhatIf(Scenario{Drain: []string{"a"}})); len(outcome.Workloads) != 1 {
 		t.Errorf("a plain drain affects %+v", outcome.Workloads)
 	}
-	outcome := must.Get(x.WhatIf(Scenario{Drain: []string{"a"}, Each: true}))
+	outcome := testkit.Get(x.WhatIf(Scenario{Drain: []string{"a"}, Each: true}))
 	if big := outcome.Workloads[0]; big.Name != "big" || big.AvailableAfter != 1 {
 		t.Errorf("giving the node back affects %+v", outcome.Workloads)
 	}
@@ -128,7 +128,7 @@ func TestWhichPodIsEvictedFirstIsAMatterOfOrder(t *testing.T) {
 	c.Budget("shop/keep", "db", "", "1")
 	x, _ := load(t, c.JSON())
 	// If db-0 goes first it finds no node, and db-1 must stay. If db-1 goes first, both go.
-	if outcome := must.Get(x.WhatIf(Scenario{Drain: []string{"a"}})); !outcome.Workloads[0].DependsOnOrder {
+	if outcome := testkit.Get(x.WhatIf(Scenario{Drain: []string{"a"}})); !outcome.Workloads[0].DependsOnOrder {
 		t.Errorf("it is sure of %+v", outcome.Workloads)
 	}
 }
@@ -148,7 +148,7 @@ func TestAPendingPodSharesTheFaultOfAllItsSiblings(t *testing.T) {
 	web.On("a").Unready(hour)
 	web.Pending(hour, "")
 	x, _ := load(t, c.JSON())
-	if outcome := must.Get(x.WhatIf(Scenario{Drain: []string{"a"}})); outcome.Workloads[0].AvailableAfter != 0 {
+	if outcome := testkit.Get(x.WhatIf(Scenario{Drain: []string{"a"}})); outcome.Workloads[0].AvailableAfter != 0 {
 		t.Errorf("it expects %+v", outcome.Workloads)
 	}
 }

@@ -11,14 +11,14 @@ import (
 	"time"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 var benchNodes = flags.Int("nodes", 5000, "The size of the benchmarks' cluster. Each node has 30 pods.")
 
 func cpuTime() time.Duration {
 	var usage syscall.Rusage
-	must.Succeed(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	testkit.Must(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
@@ -67,7 +67,7 @@ func BenchmarkScrape(b *testing.B) {
 		b.Run(shape.name, func(b *testing.B) {
 			w, records := atTheLimit(b, shape.scale)
 			w.options.NodesFixed = shape.nodesFixed
-			measure(b, func() { must.Succeed(w.WriteText(io.Discard)) })
+			measure(b, func() { testkit.Must(w.WriteText(io.Discard)) })
 			b.ReportMetric(float64(records)/(1<<20), "MiB-records")
 		})
 	}
@@ -90,7 +90,7 @@ func BenchmarkWhatIf(b *testing.B) {
 		} {
 			b.Run(nodes.name+"/"+test.name, func(b *testing.B) {
 				measure(b, func() {
-					if len(must.Get(w.WhatIf(test.scenario)).Workloads) == 0 {
+					if len(testkit.Get(w.WhatIf(test.scenario)).Workloads) == 0 {
 						b.Fatal("no workload is affected")
 					}
 				})

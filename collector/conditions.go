@@ -98,35 +98,35 @@ var conditionGauges = gaugeGroup{
 				}
 			},
 		},
-		troubleGauge("workload_replicas_broken", "Desired pods that are unavailable with a fault of their own, or after having served. Present only when above 0.", nil,
-			func(trouble *derive.Trouble, out *samples) { out.addPositive(trouble.Broken) }),
-		troubleGauge("workload_unattended_pods", "Pods that are in trouble, or have been Starting for longer than the deadline, in a workload that is judged pod by pod: a custom kind, pods with no controller, or a controller that is missing. Present only when above 0.", nil,
-			func(trouble *derive.Trouble, out *samples) { out.addPositive(trouble.Unattended) }),
-		troubleGauge("workload_restarting", "1 while a container restarts in a loop of runs from ten minutes to an hour (Restarting), or after three evictions by the kubelet in an hour (Evicted).", []string{"cause"},
-			func(trouble *derive.Trouble, out *samples) {
-				if trouble.Restarting != nil {
-					out.add(1, trouble.Restarting.Cause())
+		evidenceGauge("workload_replicas_broken", "Desired pods that are unavailable with a fault of their own, or after having served. Present only when above 0.", nil,
+			func(evidence *derive.Evidence, out *samples) { out.addPositive(evidence.Broken) }),
+		evidenceGauge("workload_unattended_pods", "Pods that are in trouble, or have been Starting for longer than the deadline, in a workload that is judged pod by pod: a custom kind, pods with no controller, or a controller that is missing. Present only when above 0.", nil,
+			func(evidence *derive.Evidence, out *samples) { out.addPositive(evidence.Unattended) }),
+		evidenceGauge("workload_restarting", "1 while a container restarts in a loop of runs from ten minutes to an hour (Restarting), or after three evictions by the kubelet in an hour (Evicted).", []string{"cause"},
+			func(evidence *derive.Evidence, out *samples) {
+				if evidence.Restarting != nil {
+					out.add(1, evidence.Restarting.Cause())
 				}
 			}),
-		troubleGauge("workload_job_overdue", "1 while a Job has run for longer than 12 hours, or than its annotation workload-exporter/max-runtime.", nil,
-			func(trouble *derive.Trouble, out *samples) {
-				if trouble.OverdueRun != nil {
+		evidenceGauge("workload_job_overdue", "1 while a Job has run for longer than 12 hours, or than its annotation workload-exporter/max-runtime.", nil,
+			func(evidence *derive.Evidence, out *samples) {
+				if evidence.OverdueRun != nil {
 					out.add(1)
 				}
 			}),
-		troubleGauge("workload_schedule_missed", "1 while a CronJob does not run when it should: NotStarted, HeldUp, Replaced or InvalidSchedule.", []string{"cause"},
-			func(trouble *derive.Trouble, out *samples) {
-				if trouble.MissedSchedule != nil {
-					out.add(1, trouble.MissedSchedule.Cause)
+		evidenceGauge("workload_schedule_missed", "1 while a CronJob does not run when it should: NotStarted, HeldUp, Replaced or InvalidSchedule.", []string{"cause"},
+			func(evidence *derive.Evidence, out *samples) {
+				if evidence.MissedSchedule != nil {
+					out.add(1, evidence.MissedSchedule.Cause)
 				}
 			}),
 	},
 }
 
-func troubleGauge(name, help string, labels []string, add func(*derive.Trouble, *samples)) *gauge {
+func evidenceGauge(name, help string, labels []string, add func(*derive.Evidence, *samples)) *gauge {
 	return &gauge{name: name, help: help, labels: labels, perWorkload: func(v *verdicts, out *samples) {
-		if v.Status.Trouble != nil {
-			add(v.Status.Trouble, out)
+		if v.Status.Evidence != nil {
+			add(v.Status.Evidence, out)
 		}
 	}}
 }

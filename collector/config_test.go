@@ -10,8 +10,8 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/watch"
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestCollectorsAloneAddUpToTheWhole(t *testing.T) {
@@ -26,8 +26,8 @@ func TestCollectorsAloneAddUpToTheWhole(t *testing.T) {
 		})
 	}
 	// Findings put the other collectors' verdicts into words, so alone they have none.
-	whole := slices.DeleteFunc(expect.Verdicts(metricsOf(t, Demo())), func(line string) bool { return isFinding(line) || strings.HasPrefix(line, "workload_routing_info") })
-	if difference := cmp.Diff(whole, expect.Verdicts(union)); difference != "" {
+	whole := slices.DeleteFunc(testkit.Verdicts(metricsOf(t, Demo())), func(line string) bool { return isFinding(line) || strings.HasPrefix(line, "workload_routing_info") })
+	if difference := cmp.Diff(whole, testkit.Verdicts(union)); difference != "" {
 		t.Error(difference)
 	}
 }
@@ -102,7 +102,7 @@ func TestBadAnnotationFallsBackAndIsLoggedOnce(t *testing.T) {
 }
 
 func TestDumpThatLacksAKind(t *testing.T) {
-	whole := expect.Verdicts(metricsOf(t, Demo()))
+	whole := testkit.Verdicts(metricsOf(t, Demo()))
 	for kind, want := range map[string]string{
 		"Node":                  `workload_topology_skew none`,
 		"Pod":                   `workload_condition none`,
@@ -127,7 +127,7 @@ func TestDumpThatLacksAKind(t *testing.T) {
 			if missing := exporter.Coverage().MissingKinds; !slices.Equal(missing, []string{kind}) {
 				t.Errorf("coverage lacks %v", missing)
 			}
-			for _, line := range expect.Verdicts(metrics) {
+			for _, line := range testkit.Verdicts(metrics) {
 				// Pods whose controller is missing are judged by what they show, under the name of their direct owner.
 				byPods := strings.Contains(line, `workload_type="`+strings.ToLower(kind)+`"`) || strings.HasPrefix(line, "workload_unattended_pods")
 				if _, found := slices.BinarySearch(whole, line); !found && !byPods && !isFinding(line) && !strings.HasPrefix(line, "workload_port_conflict_nodes") {
@@ -166,7 +166,7 @@ func TestNoVerdictsBeforeTheFirstSync(t *testing.T) {
 	w := newWatched(t)
 	w.put(Demo().Objects...)
 	w.health = func() watch.Health { return watch.Health{Synced: cluster.AllKinds} }
-	if metrics := text(t, w.Exporter); len(expect.Verdicts(metrics)) > 0 || w.Ready() {
+	if metrics := text(t, w.Exporter); len(testkit.Verdicts(metrics)) > 0 || w.Ready() {
 		t.Error(metrics)
 	}
 }
@@ -175,7 +175,7 @@ func TestOneOddWorkloadDoesNotFailAScrape(t *testing.T) {
 	w := newWatched(t)
 	w.put(Demo().Objects...)
 	w.sink.Store.Put(cluster.KindStatefulSet, &cluster.Controller{Key: cluster.Key{Namespace: "shop", Name: "odd"}, Kind: cluster.KindStatefulSet})
-	err := expect.Check(expect.Parse(text(t, w.Exporter)), `
+	err := testkit.Check(testkit.Parse(text(t, w.Exporter)), `
 		workload_exporter_errors_total{reason="OddObject"} 1
 		workload_exporter_collector_success{collector="conditions"} 0
 		workload_condition{workload="web",condition="Complete"} 1`)

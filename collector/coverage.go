@@ -112,7 +112,7 @@ func (x *Exporter) unknownNamespaces(snapshot *cluster.Snapshot) []string {
 	return slices.DeleteFunc(slices.Clone(x.config.Namespaces), func(name string) bool {
 		return snapshot.Namespaces[cluster.Key{Name: name}] != nil ||
 			slices.ContainsFunc(snapshot.Workloads, func(workload *cluster.Workload) bool { return workload.Namespace == name }) ||
-			slices.ContainsFunc(snapshot.Pods, func(pod cluster.Member) bool { return pod.Namespace == name })
+			slices.ContainsFunc(snapshot.Pods, func(pod cluster.PodInfo) bool { return pod.Namespace == name })
 	})
 }
 

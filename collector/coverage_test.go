@@ -11,8 +11,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func refusal(resource string) string {
@@ -92,7 +91,7 @@ func TestAWorkloadWhosePodsAreMissingIsNamedAndNotCalledDown(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	check(t, text(t, exporter), `workload_condition{workload="till"} none`)
-	if got := must.Get(exporter.WhatIf(Scenario{Lose: []string{"b"}})).NotSeen; !slices.Contains(got, "pods of deployment bank/till") {
+	if got := testkit.Get(exporter.WhatIf(Scenario{Lose: []string{"b"}})).NotSeen; !slices.Contains(got, "pods of deployment bank/till") {
 		t.Errorf("whatif did not see %q", got)
 	}
 	if got := coverageOf(t, string(c.JSON()), "bank").Blind; !strings.Contains(fmt.Sprint(got), "such as deployment bank/till") {
@@ -110,7 +109,7 @@ func TestOptionalKindsAreAbsentOrRefused(t *testing.T) {
 
 func TestTheDocumentedDumpHasEveryKind(t *testing.T) {
 	var documented []string
-	for _, match := range regexp.MustCompile(`(?m)^kubectl get (\S+)`).FindAllStringSubmatch(golden.Read(t, "../docs/dumps.md"), -1) {
+	for _, match := range regexp.MustCompile(`(?m)^kubectl get (\S+)`).FindAllStringSubmatch(testkit.Read(t, "../docs/dumps.md"), -1) {
 		documented = append(documented, match[1])
 	}
 	if got := "kubectl get " + strings.Join(documented, ",") + " "; !strings.HasPrefix(dumpCommand(), got) {

@@ -135,11 +135,11 @@ func conditionsOf(status *derive.Status) []Condition {
 
 func explainPods(view *derive.View, found *derive.Verdicts) []PodExplanation {
 	explained, writer := []PodExplanation{}, finding.NewWriter(view, true)
-	if found.Status.Trouble == nil {
+	if found.Status.Evidence == nil {
 		return explained
 	}
 	unplaced := 0
-	for _, pod := range slices.SortedFunc(slices.Values(found.Status.Trouble.Pods), func(a, b derive.UnavailablePod) int { return cluster.CompareAge(a.Member, b.Member) }) {
+	for _, pod := range slices.SortedFunc(slices.Values(found.Status.Evidence.Pods), func(a, b derive.UnavailablePod) int { return cluster.CompareAge(a.PodInfo, b.PodInfo) }) {
 		entry := PodExplanation{
 			Name: pod.Name, Node: pod.NodeName, Outdated: pod.Outdated, Since: timeOf(min(view.Now, pod.UnavailableSince(view.Now))),
 			Advice: adviceOf(writer.Pod(found.Workload, &pod)), Containers: writer.Containers(pod.Pod),
@@ -147,12 +147,12 @@ func explainPods(view *derive.View, found *derive.Verdicts) []PodExplanation {
 		if !pod.Placed() && pod.Cause != cluster.CauseSchedulingGated {
 			entry.Scheduler = pod.Message
 			if unplaced++; unplaced <= explainedPods {
-				for _, obstacle := range view.Placement.AllObstacles(pod.Member) {
+				for _, obstacle := range view.Placement.AllObstacles(pod.PodInfo) {
 					entry.Obstacles = append(entry.Obstacles, Obstacle{
 						obstacle.Reason.Cause().String(), writer.Clause(obstacle.Reason), view.Nodes.Names(obstacle.Nodes, len(view.Nodes.List)), writer.Occupants(obstacle),
 					})
 				}
-				entry.OpenNodes = view.Nodes.Names(view.Placement.Open(pod.Member), len(view.Nodes.List))
+				entry.OpenNodes = view.Nodes.Names(view.Placement.Open(pod.PodInfo), len(view.Nodes.List))
 			}
 		}
 		explained = append(explained, entry)

@@ -17,8 +17,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // says checks a text against fragments. One that starts with "!" must be absent.
@@ -232,7 +232,7 @@ func TestAFindingHoldsStillWhileFiguresDrift(t *testing.T) {
 		}
 		c.Warning(c.Deployment("shop/offline", 1).On("a").Waiting("ContainerCreating", hour).Pod, "FailedCreatePodSandBox",
 			fmt.Sprintf(`failed to setup network for sandbox "%064x": no IP addresses available`, step+1), 0)
-		return slices.DeleteFunc(expect.Verdicts(metricsOf(t, c)), func(line string) bool { return !isFinding(line) })
+		return slices.DeleteFunc(testkit.Verdicts(metricsOf(t, c)), func(line string) bool { return !isFinding(line) })
 	}
 	if difference := cmp.Diff(findings(0), findings(2)); difference != "" || len(findings(0)) != 5 {
 		t.Error(difference, findings(0))
@@ -256,7 +256,7 @@ func TestEveryFindingIsWholeAndEveryFailedWorkloadHasOne(t *testing.T) {
 		metrics := metricsOf(t, c, func(config *Config) { config.NodesFixed = random.IntN(2) == 0 })
 		check(t, metrics, `workload_exporter_collector_success{collector="findings"} 1`)
 		topics, failed := map[string]int{}, []string{}
-		for _, series := range expect.Parse(metrics) {
+		for _, series := range testkit.Parse(metrics) {
 			labels := series.Labels
 			workload := labels["namespace"] + labels["workload_type"] + labels["workload"]
 			switch {

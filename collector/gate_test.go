@@ -9,7 +9,7 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestWillThisReleaseRun(t *testing.T) {
@@ -69,7 +69,7 @@ func TestWillThisReleaseRun(t *testing.T) {
 		scenario(t, name, func(c *Cluster) string {
 			release := &Cluster{}
 			test.build(c, release)
-			must.Succeed(os.WriteFile(path, release.Without("ReplicaSet").JSON(), 0o600))
+			testkit.Must(os.WriteFile(path, release.Without("ReplicaSet").JSON(), 0o600))
 			return test.want
 		}, func(config *Config) { config.Manifests = []string{path} })
 	}
@@ -86,7 +86,7 @@ func TestTheGateSaysHowManyPodsWouldRun(t *testing.T) {
 	} {
 		release, path := &Cluster{}, filepath.Join(t.TempDir(), "release.json")
 		release.Deployment("shop/web", test.replicas, Requests("cpu", test.cpu))
-		must.Succeed(os.WriteFile(path, release.Without("ReplicaSet").JSON(), 0o600))
+		testkit.Must(os.WriteFile(path, release.Without("ReplicaSet").JSON(), 0o600))
 		exporter, _ := load(t, threeNodes().JSON(), func(config *Config) { config.Manifests = []string{path} })
 		says(t, findingsOn(exporter, ""), test.want)
 	}

@@ -11,18 +11,18 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/demo"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestGeneratedDemo(t *testing.T) {
 	want := fixture.Demo().JSON()
-	if golden.Updating() {
+	if testkit.Updating() {
 		var zipped bytes.Buffer
 		writer := gzip.NewWriter(&zipped)
 		if _, err := writer.Write(want); err != nil || writer.Close() != nil {
 			t.Fatal(err)
 		}
-		golden.Check(t, "internal/source/demo/cluster.json.gz", zipped.String())
+		testkit.CheckGenerated(t, "internal/source/demo/cluster.json.gz", zipped.String())
 		return
 	}
 	reader, err := gzip.NewReader(bytes.NewReader(demo.Cluster))
@@ -79,5 +79,5 @@ func TestGeneratedMetricsReference(t *testing.T) {
 	for kind := range cluster.AllKinds.All() {
 		page += fmt.Sprintf("| %s | %s |\n", kind, strings.ReplaceAll(leftOutWithout[kind], "*", `\*`))
 	}
-	golden.Check(t, "../docs/metrics.md", strings.ReplaceAll(page, "~", "`"))
+	testkit.CheckGenerated(t, "../docs/metrics.md", strings.ReplaceAll(page, "~", "`"))
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/watch"
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 const (
@@ -66,7 +66,7 @@ func metricsOf(t testing.TB, c *fixture.Cluster, changes ...func(*Config)) strin
 
 func check(t testing.TB, metrics, expectations string) {
 	t.Helper()
-	if err := expect.Check(expect.Parse(metrics), expectations+"\n"+`workload_exporter_errors_total{reason="OddObject"} none`); err != nil {
+	if err := testkit.Check(testkit.Parse(metrics), expectations+"\n"+`workload_exporter_errors_total{reason="OddObject"} none`); err != nil {
 		t.Error(err)
 	}
 }

@@ -10,9 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/must"
 	"github.com/workloadexporter/workload_exporter/test/scripted"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // liveExporter reads a scripted cluster that has a healthy Deployment in each of the namespaces shop and bank.
@@ -29,10 +28,10 @@ func liveExporter(t *testing.T, forbidden func(scripted.Request) bool, change fu
 	t.Cleanup(server.Close)
 	config := DefaultConfig()
 	config.Kubeconfig = filepath.Join(t.TempDir(), "kubeconfig")
-	must.Succeed(os.WriteFile(config.Kubeconfig, fmt.Appendf(nil,
+	testkit.Must(os.WriteFile(config.Kubeconfig, fmt.Appendf(nil,
 		"{current-context: test, contexts: [{name: test, context: {cluster: test}}], clusters: [{name: test, cluster: {server: %q}}]}", server.URL), 0o600))
 	change(&config)
-	return must.Get(New(config))
+	return testkit.Get(New(config))
 }
 
 func TestOptionalResourcesHaveTheirOwnGauge(t *testing.T) {
@@ -49,8 +48,8 @@ func TestOptionalResourcesHaveTheirOwnGauge(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			exporter := liveExporter(t, func(request scripted.Request) bool { return request.Resource == "events" || request.Group == "policy" },
 				func(config *Config) { config.CustomWorkloads = []string{"rollouts.argoproj.io=.spec.replicas"} })
-			must.Succeed(read(exporter, t.Context()))
-			for end := time.Now().Add(minute); time.Now().Before(end) && expect.Check(expect.Parse(text(t, exporter)), want) != nil; {
+			testkit.Must(read(exporter, t.Context()))
+			for end := time.Now().Add(minute); time.Now().Before(end) && testkit.Check(testkit.Parse(text(t, exporter)), want) != nil; {
 				time.Sleep(20 * time.Millisecond)
 			}
 			check(t, text(t, exporter), want)
@@ -61,7 +60,7 @@ func TestOptionalResourcesHaveTheirOwnGauge(t *testing.T) {
 func TestARoleInOneNamespace(t *testing.T) {
 	exporter := liveExporter(t, func(request scripted.Request) bool { return request.Namespace != "shop" },
 		func(config *Config) { config.Namespaces = []string{"shop", "bank"} })
-	must.Succeed(exporter.Load(t.Context()))
+	testkit.Must(exporter.Load(t.Context()))
 	check(t, text(t, exporter), `workload_condition{workload="web",condition="Complete"} 1
 		workload_condition{workload="till"} none
 		workload_exporter_resource_synced{resource="nodes"} 0`)
@@ -73,7 +72,7 @@ func TestARoleInOneNamespace(t *testing.T) {
 func TestNodesHaveNoTotalsWhileSomeOfTheirPodsAreUnseen(t *testing.T) {
 	exporter := liveExporter(t, func(request scripted.Request) bool { return request.Resource == "pods" && request.Namespace != "shop" },
 		func(config *Config) { config.Namespaces = []string{"shop"} })
-	must.Succeed(exporter.Load(t.Context()))
+	testkit.Must(exporter.Load(t.Context()))
 	check(t, text(t, exporter), `workload_exporter_resource_synced{resource="nodes"} 1
 		workload_condition{workload="web",condition="Complete"} 1
 		workload_node_resource_requested none`)

@@ -35,7 +35,7 @@ func (x *Exporter) findWorkload(view *derive.View, query string) (*cluster.Workl
 		case !x.config.reportsNamespace(workload.Namespace):
 		case ofType(workload.Type) && workload.Name == name, workload.Name == "" && workload.Type == query:
 			matches = append(matches, workload)
-		case ofType("pod") && slices.ContainsFunc(workload.Pods, func(pod *cluster.Member) bool { return pod.Name == name }),
+		case ofType("pod") && slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return pod.Name == name }),
 			slices.ContainsFunc(workload.Children, func(child *cluster.Controller) bool { return child.Name == name && ofType(child.Kind.Type()) }):
 			byPart = append(byPart, workload)
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/timeline"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // These are the faults and the times of the table "Beside kubernetes-mixin" in docs/alerts.md.
@@ -19,7 +19,7 @@ func TestTimelinesBesideKubernetesMixin(t *testing.T) {
 		return func(p *play) {
 			fault := story(p)
 			p.begin()
-			p.expectAt(alert, minutes*minute+timeline.Step)
+			p.expectAt(alert, minutes*minute+testkit.Step)
 			fault()
 			p.wait((minutes + 1) * minute)
 		}

@@ -16,8 +16,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // randomCluster mixes every kind of workload with every kind of fault.
@@ -80,7 +80,7 @@ func TestExactlyOneExclusiveConditionHolds(t *testing.T) {
 		metrics := metricsOf(t, c)
 		check(t, metrics, `workload_exporter_resource_synced{resource="nodes"} 1`)
 		holding := map[string]float64{}
-		for _, series := range expect.Parse(metrics) {
+		for _, series := range testkit.Parse(metrics) {
 			if series.Name == "workload_condition" && slices.Contains([]string{"Complete", "Suspended", "Failed", "Progressing", "Waiting"}, series.Labels["condition"]) {
 				holding[series.Labels["workload"]] += series.Value
 			}
@@ -112,7 +112,7 @@ func assertTextEqualsRegistry(t *testing.T, exporter *Exporter) {
 		}
 	}
 	canonical := func(metrics string) (lines []string) {
-		for _, series := range expect.Parse(strings.Join(expect.Verdicts(metrics), "\n")) {
+		for _, series := range testkit.Parse(strings.Join(testkit.Verdicts(metrics), "\n")) {
 			for name, value := range series.Labels {
 				if value == "" {
 					delete(series.Labels, name)
@@ -168,7 +168,7 @@ func TestEventOrderDoesNotMatter(t *testing.T) {
 		random.Shuffle(len(objects), func(i, j int) { objects[i], objects[j] = objects[j], objects[i] })
 		shuffled.put(objects...)
 		shuffled.pass(2 * Age)
-		if difference := cmp.Diff(expect.Verdicts(text(t, ordered.Exporter)), expect.Verdicts(text(t, shuffled.Exporter))); difference != "" {
+		if difference := cmp.Diff(testkit.Verdicts(text(t, ordered.Exporter)), testkit.Verdicts(text(t, shuffled.Exporter))); difference != "" {
 			t.Error(difference)
 		}
 	})
@@ -186,7 +186,7 @@ func TestEarlierScrapesDoNotMatter(t *testing.T) {
 			scraped.delete(gone)
 			fresh.delete(gone)
 		}
-		if difference := cmp.Diff(expect.Verdicts(text(t, fresh.Exporter)), expect.Verdicts(text(t, scraped.Exporter))); difference != "" {
+		if difference := cmp.Diff(testkit.Verdicts(text(t, fresh.Exporter)), testkit.Verdicts(text(t, scraped.Exporter))); difference != "" {
 			t.Error(difference)
 		}
 	})
@@ -198,7 +198,7 @@ func TestShardsAddUpToTheWhole(t *testing.T) {
 		for shard := range total {
 			union += metricsOf(t, c, func(config *Config) { config.Shard, config.TotalShards = shard, total })
 		}
-		if difference := cmp.Diff(expect.Verdicts(metricsOf(t, c)), expect.Verdicts(union)); difference != "" {
+		if difference := cmp.Diff(testkit.Verdicts(metricsOf(t, c)), testkit.Verdicts(union)); difference != "" {
 			t.Error(difference)
 		}
 	})
@@ -224,10 +224,10 @@ func TestAnUnsyncedKindOnlyTakesVerdictsAway(t *testing.T) {
 	forRandomClusters(t, func(t *testing.T, c *Cluster, _ *rand.Rand) {
 		w := newWatched(t)
 		w.put(c.Objects...)
-		whole := expect.Verdicts(text(t, w.Exporter))
+		whole := testkit.Verdicts(text(t, w.Exporter))
 		for kind := range cluster.AllKinds.All() {
 			w.synced = cluster.AllKinds &^ cluster.Kinds(kind)
-			for _, line := range expect.Verdicts(text(t, w.Exporter)) {
+			for _, line := range testkit.Verdicts(text(t, w.Exporter)) {
 				// A holder is then named by its ReplicaSet, and pods whose cause is unknown are not counted.
 				narrowed := strings.HasPrefix(line, "workload_port_conflict_nodes") && kind == cluster.KindReplicaSet ||
 					strings.HasPrefix(line, "workload_unavailable_pods") && (kind == cluster.KindClaim || kind == cluster.KindVolume)

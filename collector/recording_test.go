@@ -13,9 +13,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
-	"github.com/workloadexporter/workload_exporter/test/timeline"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // The recording is 47 minutes of watch events from a cluster with a real kubelet.
@@ -32,7 +30,7 @@ var faultChanges = map[string]string{
 }
 
 func recordedAt(clock string) time.Time {
-	return must.Get(time.Parse(time.DateOnly+" 15:04", "2026-12-25 "+clock))
+	return testkit.Get(time.Parse(time.DateOnly+" 15:04", "2026-12-25 "+clock))
 }
 
 type recordedEvent struct {
@@ -42,7 +40,7 @@ type recordedEvent struct {
 }
 
 func readRecording(t *testing.T) (events []recordedEvent) {
-	decoder := json.NewDecoder(must.Get(gzip.NewReader(strings.NewReader(golden.Read(t, recordingFolder+"recording.jsonl.gz")))))
+	decoder := json.NewDecoder(testkit.Get(gzip.NewReader(strings.NewReader(testkit.Read(t, recordingFolder+"recording.jsonl.gz")))))
 	for decoder.More() {
 		var line struct {
 			T      float64
@@ -50,11 +48,11 @@ func readRecording(t *testing.T) (events []recordedEvent) {
 			Object json.RawMessage
 		}
 		var meta metav1.TypeMeta
-		must.Succeed(decoder.Decode(&line))
-		must.Succeed(json.Unmarshal(line.Object, &meta))
+		testkit.Must(decoder.Decode(&line))
+		testkit.Must(json.Unmarshal(line.Object, &meta))
 		if kind, known := cluster.LookupKind(meta.APIVersion, meta.Kind); known {
 			object := kind.New().(fixture.Object)
-			must.Succeed(json.Unmarshal(line.Object, object))
+			testkit.Must(json.Unmarshal(line.Object, object))
 			events = append(events, recordedEvent{time.UnixMilli(int64(line.T * 1000)).UTC(), line.Type == "DELETED", object})
 		}
 	}
@@ -84,18 +82,18 @@ type recordedRow struct {
 }
 
 func readRows(t *testing.T) (rows []recordedRow) {
-	for _, line := range strings.Split(strings.TrimSpace(golden.Read(t, recordingFolder+"timeline.tsv")), "\n")[1:] {
+	for _, line := range strings.Split(strings.TrimSpace(testkit.Read(t, recordingFolder+"timeline.tsv")), "\n")[1:] {
 		fields := strings.Split(line, "\t")
 		rows = append(rows, recordedRow{fields[0], fields[1], fields[4], recordedAt(fields[2]), recordedAt(fields[3])})
 	}
 	return rows
 }
 
-func (r recordedRow) check(t *testing.T, episodes []timeline.Episode) {
-	episodes = slices.DeleteFunc(episodes, func(episode timeline.Episode) bool {
+func (r recordedRow) check(t *testing.T, episodes []testkit.Episode) {
+	episodes = slices.DeleteFunc(episodes, func(episode testkit.Episode) bool {
 		return episode.Labels["namespace"] != r.namespace || episode.Labels["workload"] != r.workload || episode.From.After(r.until) || episode.Until.Before(r.from)
 	})
-	holds := slices.ContainsFunc(episodes, func(episode timeline.Episode) bool {
+	holds := slices.ContainsFunc(episodes, func(episode testkit.Episode) bool {
 		return episode.Labels["alertname"] == r.alert && !episode.From.After(r.from) && !episode.Until.Before(r.until)
 	})
 	if r.alert == "none" && len(episodes) > 0 || r.alert != "none" && !holds {
@@ -106,7 +104,7 @@ func (r recordedRow) check(t *testing.T, episodes []timeline.Episode) {
 func TestRecordingOfARealKubelet(t *testing.T) {
 	t.Parallel()
 	events, rows, start := readRecording(t), readRows(t), recordedAt("20:22")
-	prometheus := must.Get(timeline.New(start))
+	prometheus := testkit.Get(testkit.NewPrometheus(start))
 
 	steady := newStage(t, "one exporter", prometheus, start)
 	wordings := map[recordedRow][]string{}
@@ -131,7 +129,7 @@ func TestRecordingOfARealKubelet(t *testing.T) {
 
 	restarted := newStage(t, "an exporter that restarts and misses a scrape", prometheus, start)
 	restarted.replay(events, func() {
-		restarted.unreachable = restarted.clock.Truncate(timeline.Step).Equal(recordedAt("20:44"))
+		restarted.unreachable = restarted.clock.Truncate(testkit.Step).Equal(recordedAt("20:44"))
 		switch restarted.clock {
 		case recordedAt("20:35"), recordedAt("20:55"):
 			clear(restarted.replicas)
@@ -140,7 +138,7 @@ func TestRecordingOfARealKubelet(t *testing.T) {
 		}
 	})
 
-	episodes := must.Get(prometheus.Evaluate(t.Context(), t.TempDir()))
+	episodes := testkit.Get(prometheus.Evaluate(t.Context(), t.TempDir()))
 	for _, s := range []*stage{steady, restarted} {
 		t.Run(s.name, func(t *testing.T) {
 			for _, row := range rows {

@@ -9,8 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 )
@@ -41,7 +40,7 @@ func TestBadShapesGiveTheRightAnswers(t *testing.T) {
 func TestChurnLeavesNothingBehind(t *testing.T) {
 	w := newWatched(t)
 	w.put(Demo().Objects...)
-	series, heap := expect.Verdicts(text(t, w.Exporter)), liveHeap()
+	series, heap := testkit.Verdicts(text(t, w.Exporter)), liveHeap()
 
 	// Each workload has its own labels, rules and requests, so that nothing shared can hide a leak.
 	const pods, podsEach, aliveAtOnce = 200_000, 10, 4000
@@ -66,7 +65,7 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 	if after := liveHeap(); after > heap+slack {
 		t.Errorf("the heap grew from %d to %d bytes", heap, after)
 	}
-	if difference := cmp.Diff(series, expect.Verdicts(text(t, w.Exporter))); difference != "" {
+	if difference := cmp.Diff(series, testkit.Verdicts(text(t, w.Exporter))); difference != "" {
 		t.Error(difference)
 	}
 }
@@ -76,13 +75,13 @@ func TestConcurrentScrapesAndUpdates(t *testing.T) {
 	w, objects := newWatched(t), Demo().Objects
 	w.options.NodesFixed = true
 	w.put(objects...)
-	want := expect.Verdicts(text(t, w.Exporter))
+	want := testkit.Verdicts(text(t, w.Exporter))
 	var running sync.WaitGroup
 	for range 3 {
 		running.Go(func() { w.put(objects...) })
-		running.Go(func() { must.Get(w.WhatIf(Scenario{Lose: []string{"a2"}, Drain: []string{"b2"}})) })
+		running.Go(func() { testkit.Get(w.WhatIf(Scenario{Lose: []string{"a2"}, Drain: []string{"b2"}})) })
 		running.Go(func() {
-			if difference := cmp.Diff(want, expect.Verdicts(text(t, w.Exporter))); difference != "" {
+			if difference := cmp.Diff(want, testkit.Verdicts(text(t, w.Exporter))); difference != "" {
 				t.Error(difference)
 			}
 		})

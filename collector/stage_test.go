@@ -12,15 +12,14 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
-	"github.com/workloadexporter/workload_exporter/test/timeline"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // stage is a cluster on a simulated clock, with the exporters that watch it and the Prometheus that scrapes them.
 type stage struct {
 	t          *testing.T
 	name       string
-	prometheus *timeline.Prometheus
+	prometheus *testkit.Prometheus
 	clock      time.Time
 	nextScrape time.Time
 	objects    map[types.UID]fixture.Object
@@ -31,7 +30,7 @@ type stage struct {
 	unreachable bool
 }
 
-func newStage(t *testing.T, name string, prometheus *timeline.Prometheus, start time.Time) *stage {
+func newStage(t *testing.T, name string, prometheus *testkit.Prometheus, start time.Time) *stage {
 	s := &stage{t: t, name: name, prometheus: prometheus, clock: start, nextScrape: start, objects: map[types.UID]fixture.Object{}, replicas: map[int]*watched{}}
 	s.startReplica()
 	return s
@@ -55,7 +54,7 @@ func (s *stage) restartOldest(away time.Duration) {
 	s.advance(away)
 	replica := s.startReplica()
 	replica.synced = 0
-	s.advance(timeline.Step)
+	s.advance(testkit.Step)
 	replica.synced = cluster.AllKinds
 }
 
@@ -78,7 +77,7 @@ func (s *stage) delete(object fixture.Object) {
 // advance moves the clock, and scrapes every replica at each step on the way.
 func (s *stage) advance(d time.Duration) {
 	end := s.clock.Add(d)
-	for ; !s.nextScrape.After(end); s.nextScrape = s.nextScrape.Add(timeline.Step) {
+	for ; !s.nextScrape.After(end); s.nextScrape = s.nextScrape.Add(testkit.Step) {
 		for instance, replica := range s.replicas {
 			if replica.dumpTime = s.nextScrape; !s.unreachable {
 				s.prometheus.Scrape(s.nextScrape, fmt.Sprintf(`cluster=%q,instance="%d"`, s.name, instance), text(s.t, replica.Exporter))
@@ -92,8 +91,8 @@ func (s *stage) advance(d time.Duration) {
 }
 
 // alerts returns the episodes of this stage that began before its end and reach somebody.
-func (s *stage) alerts(all []timeline.Episode) []timeline.Episode {
-	return slices.DeleteFunc(slices.Clone(all), func(episode timeline.Episode) bool {
+func (s *stage) alerts(all []testkit.Episode) []testkit.Episode {
+	return slices.DeleteFunc(slices.Clone(all), func(episode testkit.Episode) bool {
 		return episode.Labels["cluster"] != s.name || episode.From.After(s.clock) || episode.Labels["severity"] == "info"
 	})
 }
@@ -137,19 +136,19 @@ func (p *play) now() time.Duration { return fixture.Now.Sub(p.clock) }
 
 // expect asks for an alert within a limit from now. It allows for a real Prometheus, which may evaluate a step after it scrapes.
 func (p *play) expect(name string, within time.Duration) *expectedAlert {
-	p.expected = append(p.expected, &expectedAlert{name: name, earliest: p.clock, latest: p.clock.Add(within - timeline.Step)})
+	p.expected = append(p.expected, &expectedAlert{name: name, earliest: p.clock, latest: p.clock.Add(within - testkit.Step)})
 	return p.expected[len(p.expected)-1]
 }
 
 // expectAt asks for an alert at the evaluation that comes last before a time from now.
 func (p *play) expectAt(name string, after time.Duration) {
-	p.expect(name, after+timeline.Step).earliest = p.clock.Add(after - timeline.Step)
+	p.expect(name, after+testkit.Step).earliest = p.clock.Add(after - testkit.Step)
 }
 
-func (p *play) check(t *testing.T, all []timeline.Episode) {
+func (p *play) check(t *testing.T, all []testkit.Episode) {
 	episodes := p.alerts(all)
 	for _, want := range p.expected {
-		at := slices.IndexFunc(episodes, func(episode timeline.Episode) bool { return episode.Labels["alertname"] == want.name })
+		at := slices.IndexFunc(episodes, func(episode testkit.Episode) bool { return episode.Labels["alertname"] == want.name })
 		if at < 0 {
 			t.Errorf("%s never fires", want.name)
 			continue
@@ -162,10 +161,10 @@ func (p *play) check(t *testing.T, all []timeline.Episode) {
 		}
 		const keepFiringFor = 5 * minute
 		if want.over.IsZero() {
-			if got.Until.Before(p.clock.Add(-timeline.Step)) {
+			if got.Until.Before(p.clock.Add(-testkit.Step)) {
 				t.Errorf("%v: it resolves while the fault lasts", got)
 			}
-		} else if got.Until.Before(want.over) || got.Until.After(want.over.Add(keepFiringFor+2*timeline.Step)) {
+		} else if got.Until.Before(want.over) || got.Until.After(want.over.Add(keepFiringFor+2*testkit.Step)) {
 			t.Errorf("%v: the fault was over at %s", got, want.over.Format(time.TimeOnly))
 		}
 	}
@@ -178,14 +177,14 @@ func (p *play) check(t *testing.T, all []timeline.Episode) {
 func perform(t *testing.T, stories map[string]func(*play)) {
 	t.Parallel()
 	start := fixture.Now.Add(-prelude)
-	prometheus := must.Get(timeline.New(start))
+	prometheus := testkit.Get(testkit.NewPrometheus(start))
 	var plays []*play
 	for _, name := range slices.Sorted(maps.Keys(stories)) {
 		p := &play{stage: newStage(t, name, prometheus, start), Cluster: threeNodes()}
 		stories[name](p)
 		plays = append(plays, p)
 	}
-	episodes := must.Get(prometheus.Evaluate(t.Context(), t.TempDir()))
+	episodes := testkit.Get(prometheus.Evaluate(t.Context(), t.TempDir()))
 	for _, p := range plays {
 		t.Run(p.name, func(t *testing.T) { p.check(t, episodes) })
 	}

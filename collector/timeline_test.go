@@ -10,7 +10,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/timeline"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 const (
@@ -270,20 +270,20 @@ func TestTimelinesOfAnHour(t *testing.T) {
 		"a CronJob's run does not start, in its own time zone": func(p *play) {
 			p.cronJob("0 21 * * *", batchv1.AllowConcurrent, 24*hour).Spec.TimeZone = new("Asia/Tokyo")
 			p.begin()
-			p.expectAt("WorkloadScheduleMissed", 16*minute+timeline.Step)
+			p.expectAt("WorkloadScheduleMissed", 16*minute+testkit.Step)
 			p.wait(20 * minute)
 		},
 		"a CronJob is held up by one run that never ends": func(p *play) {
 			report := p.cronJob("*/10 * * * *", batchv1.ForbidConcurrent, 10*minute)
 			p.begin()
-			p.expectAt("WorkloadScheduleMissed", 61*minute+timeline.Step)
+			p.expectAt("WorkloadScheduleMissed", 61*minute+testkit.Step)
 			p.startRun(report)
 			p.wait(63 * minute)
 		},
 		"each run of a CronJob is replaced before it succeeds": func(p *play) {
 			report := p.cronJob("*/10 * * * *", batchv1.ReplaceConcurrent, 10*minute)
 			p.begin()
-			p.expectAt("WorkloadScheduleMissed", 51*minute+timeline.Step)
+			p.expectAt("WorkloadScheduleMissed", 51*minute+testkit.Step)
 			for range 6 {
 				job, pod := p.startRun(report)
 				p.wait(10 * minute)
@@ -307,7 +307,7 @@ func TestTimelinesOfAnHour(t *testing.T) {
 			p.StatefulSet("shop/db", 1).Claims("data", "").On("a")
 			claim, _ := p.BoundClaim("shop/data-db-0", "")
 			p.begin()
-			p.expectAt("WorkloadVolumeResizeStuck", hour+timeline.Step)
+			p.expectAt("WorkloadVolumeResizeStuck", hour+testkit.Step)
 			claim.Spec.Resources.Requests = Resources("storage", "20Gi")
 			p.wait(63 * minute)
 		},
@@ -386,7 +386,7 @@ func TestTimelinesOfPlannedWork(t *testing.T) {
 			web.ReplicaSets[0].Spec.Replicas = new(int32(0))
 			p.release(web, Image("v2"))
 			p.stop(3*minute, old...)
-			p.wait(timeline.Step) // one scrape finds no pod at all
+			p.wait(testkit.Step) // one scrape finds no pod at all
 			p.boot(3*minute, podsOn(web.Controller, "a", "b", "c")...)
 			p.wait(3 * minute)
 		},
@@ -417,14 +417,14 @@ func TestTimelinesOfADisturbedExporter(t *testing.T) {
 	disturbances := map[string]func(*play){
 		"a missed scrape": func(p *play) {
 			p.unreachable = true
-			p.wait(timeline.Step)
+			p.wait(testkit.Step)
 			p.unreachable = false
 		},
 		"a restart": func(p *play) { p.restartOldest(minute) },
 		"a long absence": func(p *play) {
 			warning := p.expect("WorkloadExporterDown", 6*minute)
 			p.restartOldest(longerThanKeepFiringFor)
-			warning.over = p.clock.Add(-timeline.Step)
+			warning.over = p.clock.Add(-testkit.Step)
 		},
 		"a long loss of the API server": func(p *play) {
 			warning := p.expect("WorkloadExporterStale", 6*minute)

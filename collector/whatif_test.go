@@ -11,7 +11,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/whatif"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestWhatIf(t *testing.T) {
@@ -81,7 +81,7 @@ func TestWhatIf(t *testing.T) {
 			c := threeNodes()
 			test.build(c)
 			exporter, _ := load(t, c.JSON())
-			outcome := must.Get(exporter.WhatIf(test.scenario))
+			outcome := testkit.Get(exporter.WhatIf(test.scenario))
 			got := fmt.Sprint("stuck ", outcome.StuckNodes)
 			for _, w := range outcome.Workloads {
 				got += fmt.Sprintf("\n%s %d>%d>%d left %d %s", w.Name, w.AvailableBefore, w.LeastAvailable, w.AvailableAfter, w.NotEvicted, w.Cause)
@@ -115,7 +115,7 @@ func TestWhatIfLeavesTheClusterAsItFoundIt(t *testing.T) {
 			}
 			return effects
 		}
-		before := append([]cluster.Member{}, view.Pods...)
+		before := append([]cluster.PodInfo{}, view.Pods...)
 		if difference := cmp.Diff(play(), play()); difference != "" {
 			t.Error(difference)
 		}

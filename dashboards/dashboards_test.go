@@ -10,8 +10,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/cog/plugins"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // board is the committed JSON, read without the code that wrote it.
@@ -34,12 +33,12 @@ type panel struct {
 type target struct{ RefID, Expr, LegendFormat string }
 
 func readBoard(t *testing.T, name string) (parsed board) {
-	must.Succeed(json.Unmarshal([]byte(golden.Read(t, name+".json")), &parsed))
+	testkit.Must(json.Unmarshal([]byte(testkit.Read(t, name+".json")), &parsed))
 	return parsed
 }
 
 func forEachBoard(t *testing.T, test func(t *testing.T, name string, board board)) {
-	for _, path := range golden.Glob(t, "*.json") {
+	for _, path := range testkit.Glob(t, "*.json") {
 		name := strings.TrimSuffix(path, ".json")
 		t.Run(name, func(t *testing.T) { test(t, name, readBoard(t, name)) })
 	}
@@ -63,8 +62,8 @@ func TestUIDsAndVariables(t *testing.T) {
 
 // kubectl apply copies a ConfigMap, quoted, into an annotation of at most 256 KiB.
 func TestEachFitsAConfigMap(t *testing.T) {
-	for _, path := range golden.Glob(t, "*.json") {
-		if size := len(must.Get(json.Marshal(golden.Read(t, path)))); size > 250<<10 {
+	for _, path := range testkit.Glob(t, "*.json") {
+		if size := len(testkit.Get(json.Marshal(testkit.Read(t, path)))); size > 250<<10 {
 			t.Errorf("%s takes %d bytes", path, size)
 		}
 	}
@@ -75,7 +74,7 @@ func TestStrictValidation(t *testing.T) {
 	forEachBoard(t, func(t *testing.T, name string, _ board) {
 		var strict dashboard.Dashboard
 		// For a valid document, the SDK returns an empty list of errors, not nil.
-		if err := strict.UnmarshalJSONStrict([]byte(golden.Read(t, name+".json"))); err != nil && err.Error() != "" {
+		if err := strict.UnmarshalJSONStrict([]byte(testkit.Read(t, name+".json"))); err != nil && err.Error() != "" {
 			t.Error(err)
 		}
 		if err := strict.Validate(); err != nil {

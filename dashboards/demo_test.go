@@ -7,8 +7,7 @@ import (
 	"testing"
 
 	"github.com/workloadexporter/workload_exporter/rules"
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // onTheDemo is what each panel shows, as worked out from test/fixture/demo.go. The Workload dashboard is on data/search.
@@ -133,8 +132,8 @@ func TestValuesOnTheDemo(t *testing.T) {
 func TestEveryMetricExists(t *testing.T) {
 	metric := regexp.MustCompile(`([\w:]+)\{cluster=`)
 	instant := withRules(t, scrape(t, nil))
-	for _, path := range golden.Glob(t, "*.json") {
-		for _, match := range metric.FindAllStringSubmatch(golden.Read(t, path), -1) {
+	for _, path := range testkit.Glob(t, "*.json") {
+		for _, match := range metric.FindAllStringSubmatch(testkit.Read(t, path), -1) {
 			if samples, err := instant.Query(t.Context(), match[1]); len(samples) == 0 {
 				t.Fatalf("%s asks for %s, which the demo lacks: %v", path, match[1], err)
 			}
@@ -144,15 +143,15 @@ func TestEveryMetricExists(t *testing.T) {
 
 func TestNoWorkloadOfTheDemoIsFalselyWell(t *testing.T) {
 	demo := scrape(t, nil)
-	instant, all := withRules(t, demo), expect.Parse(demo)
-	id := func(series expect.Series) string {
+	instant, all := withRules(t, demo), testkit.Parse(demo)
+	id := func(series testkit.Series) string {
 		return fmt.Sprintf("%s/%s/%s", series.Labels["namespace"], series.Labels["workload_type"], series.Labels["workload"])
 	}
 	for _, workload := range all {
 		if workload.Name != "workload_replicas_available" {
 			continue
 		}
-		hasFinding := slices.ContainsFunc(all, func(series expect.Series) bool {
+		hasFinding := slices.ContainsFunc(all, func(series testkit.Series) bool {
 			return series.Name == "workload_finding_info" && id(series) == id(workload)
 		})
 		if status := shown(t, instant, "workload/Status", selection{workload: id(workload)}); (status[0].Labels["says"] == "All is well") == hasFinding {

@@ -11,9 +11,8 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector"
 	"github.com/workloadexporter/workload_exporter/rules"
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // scrape returns the exporter's output for a cluster, or for the demo if that is nil.
@@ -22,10 +21,10 @@ func scrape(t *testing.T, cluster *fixture.Cluster) string {
 	if config.Demo = cluster == nil; cluster != nil {
 		config.Snapshots, config.Stdin = []string{"-"}, bytes.NewReader(cluster.JSON())
 	}
-	exporter := must.Get(collector.New(config))
+	exporter := testkit.Get(collector.New(config))
 	var metrics strings.Builder
-	must.Succeed(exporter.Load(t.Context()))
-	must.Succeed(exporter.WriteText(&metrics))
+	testkit.Must(exporter.Load(t.Context()))
+	testkit.Must(exporter.WriteText(&metrics))
 	return metrics.String()
 }
 
@@ -33,7 +32,7 @@ func scrape(t *testing.T, cluster *fixture.Cluster) string {
 func from(metrics string, targets ...string) string {
 	var labelled strings.Builder
 	for _, target := range targets {
-		for _, line := range expect.Lines(metrics) {
+		for _, line := range testkit.Lines(metrics) {
 			if name, rest, hasLabels := strings.Cut(line, "{"); hasLabels {
 				fmt.Fprintf(&labelled, "%s{%s,%s\n", name, target, rest)
 			} else {
@@ -45,12 +44,12 @@ func from(metrics string, targets ...string) string {
 }
 
 func withoutRules(metrics string) *rules.Instant {
-	return must.Get(rules.NewInstant([]byte(strings.Join(expect.Lines(metrics), "\n")+"\n"), fixture.Now))
+	return testkit.Get(rules.NewInstant([]byte(strings.Join(testkit.Lines(metrics), "\n")+"\n"), fixture.Now))
 }
 
 func withRules(t *testing.T, metrics string) *rules.Instant {
 	instant := withoutRules(metrics)
-	must.Get(must.Get(rules.Load()).Evaluate(t.Context(), instant))
+	testkit.Get(testkit.Get(rules.Load()).Evaluate(t.Context(), instant))
 	return instant
 }
 
@@ -71,7 +70,7 @@ func (s selection) fill(board, expression string) string {
 }
 
 // results names each series after its query. A tile's value gets the text that stands for it as the label "says".
-func results(t *testing.T, instant *rules.Instant, board string, panel panel, chosen selection) (all []expect.Series) {
+func results(t *testing.T, instant *rules.Instant, board string, panel panel, chosen selection) (all []testkit.Series) {
 	t.Helper()
 	var config struct {
 		Defaults struct {
@@ -80,14 +79,14 @@ func results(t *testing.T, instant *rules.Instant, board string, panel panel, ch
 			}
 		}
 	}
-	must.Succeed(json.Unmarshal(panel.FieldConfig, &config))
+	testkit.Must(json.Unmarshal(panel.FieldConfig, &config))
 	for _, target := range panel.Targets {
 		samples, err := instant.Query(t.Context(), chosen.fill(board, target.Expr))
 		if err != nil {
 			t.Fatalf("%s: %v", panel.Title, err)
 		}
 		for _, sample := range samples {
-			series := expect.Series{Name: target.RefID, Labels: sample.Metric.Map(), Value: sample.F}
+			series := testkit.Series{Name: target.RefID, Labels: sample.Metric.Map(), Value: sample.F}
 			if placeholder := series.Labels["result"]; placeholder != "" {
 				series.Labels["says"], series.Value = placeholder, 0
 			}
@@ -97,12 +96,12 @@ func results(t *testing.T, instant *rules.Instant, board string, panel panel, ch
 			all = append(all, series)
 		}
 	}
-	slices.SortFunc(all, func(a, b expect.Series) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+	slices.SortFunc(all, func(a, b testkit.Series) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 	return all
 }
 
 // shown returns the results of the panel that is named as in "overview/Data".
-func shown(t *testing.T, instant *rules.Instant, path string, chosen selection) []expect.Series {
+func shown(t *testing.T, instant *rules.Instant, path string, chosen selection) []testkit.Series {
 	t.Helper()
 	name, title, _ := strings.Cut(path, "/")
 	for _, panel := range readBoard(t, name).Panels {
@@ -114,8 +113,8 @@ func shown(t *testing.T, instant *rules.Instant, path string, chosen selection) 
 	return nil
 }
 
-func check(series []expect.Series, want string) error {
-	return expect.Check(series, strings.ReplaceAll(want, ";", "\n"))
+func check(series []testkit.Series, want string) error {
+	return testkit.Check(series, strings.ReplaceAll(want, ";", "\n"))
 }
 
 func TestVariablesNarrowTheQueries(t *testing.T) {
@@ -140,7 +139,7 @@ func TestVariablesNarrowTheQueries(t *testing.T) {
 		}
 		for _, variable := range board.Templating.List[1:] {
 			series := strings.TrimSuffix(strings.TrimPrefix(variable.Query, "label_values("), ", "+variable.Name+")")
-			hasValue := func(series expect.Series) bool { return series.Labels[variable.Name] != "" }
+			hasValue := func(series testkit.Series) bool { return series.Labels[variable.Name] != "" }
 			options := panel{FieldConfig: []byte("{}"), Targets: []target{{Expr: series}}}
 			if !slices.ContainsFunc(results(t, instant, name, options, chosen), hasValue) {
 				t.Errorf("the variable %s has no values", variable.Name)

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 const (
@@ -35,7 +35,7 @@ func set(metrics, pattern string, value int64) string {
 
 // without drops the lines that hold a text.
 func without(metrics, text string) string {
-	return strings.Join(slices.DeleteFunc(expect.Lines(metrics), func(line string) bool { return strings.Contains(line, text) }), "\n") + "\n"
+	return strings.Join(slices.DeleteFunc(testkit.Lines(metrics), func(line string) bool { return strings.Contains(line, text) }), "\n") + "\n"
 }
 
 // blindSpots are the ways in which an exporter that reports nothing wrong may not have looked.
@@ -55,7 +55,7 @@ func blindSpots(t *testing.T) map[string]string {
 
 func TestNoPanelReassuresWithoutHavingLooked(t *testing.T) {
 	chosen := selection{workload: "shop/deployment/web"}
-	reassures := func(series expect.Series) bool {
+	reassures := func(series testkit.Series) bool {
 		says := series.Labels["says"]
 		return series.Labels["result"] != "" || says == "All is well" || says == "Fresh" || strings.HasPrefix(says, "No") && says != "No such workload"
 	}

@@ -14,14 +14,13 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 	"sigs.k8s.io/yaml"
 
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 var promQL = parser.NewParser(parser.Options{})
 
 func shippedGroups(t *testing.T) (all []rulefmt.RuleGroup) {
-	for _, path := range golden.Glob(t, "../rules/*.yaml") {
+	for _, path := range testkit.Glob(t, "../rules/*.yaml") {
 		file, problems := rulefmt.ParseFile(path, false, model.UTF8Validation, promQL, slog.Default())
 		if len(problems) > 0 {
 			t.Fatal(problems)
@@ -54,7 +53,7 @@ func yieldsOfTheRules(t *testing.T) map[string][]string {
 	yields := map[string][]string{}
 	for _, group := range shippedGroups(t) {
 		for _, rule := range group.Rules {
-			parser.Inspect(must.Get(promQL.ParseExpr(rule.Expr)), func(node parser.Node, _ []parser.Node) error {
+			parser.Inspect(testkit.Get(promQL.ParseExpr(rule.Expr)), func(node parser.Node, _ []parser.Node) error {
 				if unless, ok := node.(*parser.BinaryExpr); ok && unless.Op == parser.LUNLESS {
 					for _, name := range alertNames(slices.Concat(parser.ExtractSelectors(unless.RHS)...)) {
 						if name != rule.Alert { // a rule may read its own state
@@ -77,9 +76,9 @@ func TestExampleInhibitsWhatTheRulesYield(t *testing.T) {
 			Equal  []string
 		} `json:"inhibit_rules"`
 	}
-	must.Succeed(yaml.Unmarshal([]byte(golden.Read(t, "examples/alertmanager.yaml")), &example))
+	testkit.Must(yaml.Unmarshal([]byte(testkit.Read(t, "examples/alertmanager.yaml")), &example))
 	named := func(matchers []string) []string {
-		return alertNames(must.Get(promQL.ParseMetricSelector("{" + strings.Join(matchers, ",") + "}")))
+		return alertNames(testkit.Get(promQL.ParseMetricSelector("{" + strings.Join(matchers, ",") + "}")))
 	}
 	inhibited := map[string][]string{}
 	for _, rule := range example.Rules {

@@ -17,8 +17,7 @@ import (
 	"github.com/prometheus/prometheus/template"
 	"sigs.k8s.io/yaml"
 
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -40,7 +39,7 @@ func TestGeneratedPlainManifests(t *testing.T) {
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(render(t, "--set", "dashboards.enabled=false"))), func(line string) bool {
 		return strings.TrimSpace(line) == "" || strings.HasPrefix(line, "# Source:")
 	})
-	golden.Check(t, "kubernetes/exporter.yaml", "# Written by \"make generate\" from deploy/chart.\n"+strings.Join(lines, ""))
+	testkit.CheckGenerated(t, "kubernetes/exporter.yaml", "# Written by \"make generate\" from deploy/chart.\n"+strings.Join(lines, ""))
 }
 
 type ruleFile struct {
@@ -61,9 +60,9 @@ func renderedRules(t *testing.T, args ...string) ruleFile {
 
 func TestChartShipsTheRulesUnchanged(t *testing.T) {
 	var want ruleFile
-	for _, path := range golden.Glob(t, "../rules/*.yaml") {
+	for _, path := range testkit.Glob(t, "../rules/*.yaml") {
 		var file ruleFile
-		if err := yaml.Unmarshal([]byte(golden.Read(t, path)), &file); err != nil {
+		if err := yaml.Unmarshal([]byte(testkit.Read(t, path)), &file); err != nil {
 			t.Fatal(err)
 		}
 		want.Groups = append(want.Groups, file.Groups...)
@@ -112,7 +111,7 @@ func (f ruleFile) expand(t *testing.T, alert, section, key string, labels map[st
 		for _, rule := range group.Rules {
 			if rule["alert"] == alert {
 				text, data := fmt.Sprint(rule[section].(map[string]any)[key]), template.AlertTemplateData(labels, nil, "", promql.Sample{})
-				return must.Get(template.NewTemplateExpander(t.Context(), "{{$labels := .Labels}}"+text, alert, data, 0, nil, nil, nil).Expand())
+				return testkit.Get(template.NewTemplateExpander(t.Context(), "{{$labels := .Labels}}"+text, alert, data, 0, nil, nil, nil).Expand())
 			}
 		}
 	}
@@ -149,14 +148,14 @@ func TestDashboardURLOpensTheWorkload(t *testing.T) {
 			UID        string
 			Templating struct{ List []struct{ Name string } }
 		}
-		must.Succeed(json.Unmarshal([]byte(golden.Read(t, "../dashboards/"+test.dashboard+".json")), &dashboard))
+		testkit.Must(json.Unmarshal([]byte(testkit.Read(t, "../dashboards/"+test.dashboard+".json")), &dashboard))
 		variables := url.Values{"var-cluster": {"$__all"}}
 		for _, variable := range dashboard.Templating.List {
 			if value := test.labels[variable.Name]; value != "" {
 				variables.Set("var-"+variable.Name, value)
 			}
 		}
-		link := must.Get(url.Parse(changed.expand(t, test.alert, "annotations", "dashboard_url", test.labels)))
+		link := testkit.Get(url.Parse(changed.expand(t, test.alert, "annotations", "dashboard_url", test.labels)))
 		if link.Path != "/grafana/d/"+dashboard.UID || !cmp.Equal(link.Query(), variables) {
 			t.Errorf("%s opens %s, not %s with %v", test.alert, link, dashboard.UID, variables)
 		}
@@ -191,7 +190,7 @@ func TestSpreadingYieldsToTheValues(t *testing.T) {
 
 func TestDashboardsArriveWhole(t *testing.T) {
 	documents := strings.Split(render(t, "--show-only", "templates/dashboards.yaml"), "---\n")[1:]
-	if len(documents) != len(golden.Glob(t, "../dashboards/*.json")) {
+	if len(documents) != len(testkit.Glob(t, "../dashboards/*.json")) {
 		t.Fatalf("%d ConfigMaps", len(documents))
 	}
 	for _, document := range documents {
@@ -203,7 +202,7 @@ func TestDashboardsArriveWhole(t *testing.T) {
 			t.Fatalf("%v in %.300s", err, document)
 		}
 		for name, content := range configMap.Data {
-			if content != golden.Read(t, "../dashboards/"+strings.TrimPrefix(name, "workload-exporter-")) {
+			if content != testkit.Read(t, "../dashboards/"+strings.TrimPrefix(name, "workload-exporter-")) {
 				t.Errorf("%s differs from its source", name)
 			}
 		}

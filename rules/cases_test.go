@@ -10,8 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v2"
 
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // firingCase is the workload "firing" of one alert's promtool test, as its first scrape.
@@ -20,14 +19,14 @@ type firingCase struct {
 }
 
 func firingCases(t *testing.T) (cases []firingCase) {
-	for _, path := range golden.Glob(t, "tests/*.yaml") {
+	for _, path := range testkit.Glob(t, "tests/*.yaml") {
 		var file struct {
 			Tests []struct {
 				Name   string
 				Series []struct{ Series, Values string } `yaml:"input_series"`
 			}
 		}
-		must.Succeed(yaml.Unmarshal([]byte(golden.Read(t, path)), &file))
+		testkit.Must(yaml.Unmarshal([]byte(testkit.Read(t, path)), &file))
 		for _, test := range file.Tests {
 			var metrics strings.Builder
 			for _, input := range test.Series {
@@ -48,7 +47,7 @@ func firingCases(t *testing.T) (cases []firingCase) {
 
 // TestEveryWorkloadAlert checks what all alerts share. Each variant is a cluster of its own, so one evaluation does for all.
 func TestEveryWorkloadAlert(t *testing.T) {
-	set := must.Get(Load())
+	set := testkit.Get(Load())
 	severities := []string{"none", "info", "warning", "critical"}
 	for _, c := range firingCases(t) {
 		t.Run(c.name, func(t *testing.T) {
@@ -68,7 +67,7 @@ func TestEveryWorkloadAlert(t *testing.T) {
 				add(limit, "a", c.metrics+"workload_routing_info"+workload+`,team="pay",severity="`+limit+`"} 1`+"\n")
 			}
 			in := map[string]Alert{}
-			for _, alert := range must.Get(set.Evaluate(t.Context(), must.Get(NewInstant([]byte(metrics.String()), time.Unix(0, 0))))) {
+			for _, alert := range testkit.Get(set.Evaluate(t.Context(), testkit.Get(NewInstant([]byte(metrics.String()), time.Unix(0, 0))))) {
 				if _, twice := in[alert.Labels["cluster"]]; twice || alert.Labels["alertname"] != c.alert {
 					t.Errorf("one alert too many: %v", alert.Labels)
 				}

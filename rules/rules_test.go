@@ -19,8 +19,7 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/workloadexporter/workload_exporter/collector"
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -33,7 +32,7 @@ func groupsOf(t *testing.T, path string) []rulefmt.RuleGroup {
 }
 
 func forEachRule(t *testing.T, visit func(path string, group rulefmt.RuleGroup, index int)) {
-	for _, path := range golden.Glob(t, "*.yaml") {
+	for _, path := range testkit.Glob(t, "*.yaml") {
 		for _, group := range groupsOf(t, path) {
 			for index := range group.Rules {
 				visit(path, group, index)
@@ -43,14 +42,14 @@ func forEachRule(t *testing.T, visit func(path string, group rulefmt.RuleGroup, 
 }
 
 func TestPromtool(t *testing.T) {
-	if _, err := tools.Run(t.Context(), "promtool", append([]string{"check", "rules", "--lint-fatal"}, golden.Glob(t, "*.yaml")...)...); err != nil {
+	if _, err := tools.Run(t.Context(), "promtool", append([]string{"check", "rules", "--lint-fatal"}, testkit.Glob(t, "*.yaml")...)...); err != nil {
 		t.Error(err)
 	}
 	forEachRule(t, func(string, rulefmt.RuleGroup, int) {}) // so that Go's test cache sees the files change
-	for _, path := range golden.Glob(t, "tests/*.yaml") {
+	for _, path := range testkit.Glob(t, "tests/*.yaml") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			golden.Read(t, path)
+			testkit.Read(t, path)
 			if _, err := tools.Run(t.Context(), "promtool", "test", "rules", path); err != nil {
 				t.Error(err)
 			}
@@ -60,8 +59,8 @@ func TestPromtool(t *testing.T) {
 
 func TestAlertmanagerExampleRoutes(t *testing.T) {
 	const path = "../deploy/examples/alertmanager.yaml"
-	golden.Read(t, path)
-	must.Get(tools.Run(t.Context(), "amtool", "check-config", path))
+	testkit.Read(t, path)
+	testkit.Get(tools.Run(t.Context(), "amtool", "check-config", path))
 	for severity, receiver := range map[string]string{"critical": "pager", "warning": "on-call", "info": "backlog"} {
 		if _, err := tools.Run(t.Context(), "amtool", "config", "routes", "test", "--config.file="+path, "--verify.receivers="+receiver, "alertname=WorkloadAny", "severity="+severity); err != nil {
 			t.Error(err)
@@ -70,13 +69,13 @@ func TestAlertmanagerExampleRoutes(t *testing.T) {
 }
 
 func TestEveryAlertHasItsCasesAndItsRunbookEntry(t *testing.T) {
-	runbook := golden.Read(t, "../docs/runbook.md")
+	runbook := testkit.Read(t, "../docs/runbook.md")
 	forEachRule(t, func(path string, group rulefmt.RuleGroup, index int) {
 		rule := group.Rules[index]
 		if rule.Alert == "" {
 			return
 		}
-		_, test, _ := strings.Cut(golden.Read(t, filepath.Join("tests", path)), "- name: "+rule.Alert)
+		_, test, _ := strings.Cut(testkit.Read(t, filepath.Join("tests", path)), "- name: "+rule.Alert)
 		test, _, _ = strings.Cut(test, "- name: ")
 		for _, name := range []string{"firing", "near-miss"} {
 			if !strings.Contains(test, `="`+name+`"`) {
@@ -123,7 +122,7 @@ func published() map[string][]string {
 	for _, manifests := range [][]string{nil, {"for the gate's gauges"}} {
 		config := collector.DefaultConfig()
 		config.Manifests = manifests
-		must.Get(collector.New(config)).Describe(descriptors)
+		testkit.Get(collector.New(config)).Describe(descriptors)
 	}
 	close(descriptors)
 	ofAlerts := strings.Fields("__name__ cluster alertname alertstate namespace workload_type workload topology_key team severity")
@@ -171,7 +170,7 @@ func unpublished(metrics map[string][]string, expression string) (problems []str
 		}
 		return have
 	}
-	labelsBelow(must.Get(parser.NewParser(parser.Options{}).ParseExpr(expression)))
+	labelsBelow(testkit.Get(parser.NewParser(parser.Options{}).ParseExpr(expression)))
 	return problems
 }
 
@@ -209,23 +208,23 @@ func evaluate(t *testing.T, metrics string, ownRules ...string) ([]Alert, error)
 	var paths []string
 	for _, content := range ownRules {
 		paths = append(paths, filepath.Join(t.TempDir(), "own.yaml"))
-		must.Succeed(os.WriteFile(paths[len(paths)-1], []byte(content), 0o600))
+		testkit.Must(os.WriteFile(paths[len(paths)-1], []byte(content), 0o600))
 	}
 	set, err := Load(paths...)
 	if err != nil {
 		return nil, err
 	}
-	return set.Evaluate(t.Context(), must.Get(NewInstant([]byte(metrics), time.Unix(1e9, 0))))
+	return set.Evaluate(t.Context(), testkit.Get(NewInstant([]byte(metrics), time.Unix(1e9, 0))))
 }
 
 func TestDemoShowsEveryAlert(t *testing.T) {
 	config := collector.DefaultConfig()
 	config.Demo = true
-	exporter := must.Get(collector.New(config))
+	exporter := testkit.Get(collector.New(config))
 	var metrics bytes.Buffer
-	must.Succeed(exporter.Load(t.Context()))
-	must.Succeed(exporter.WriteText(&metrics))
-	alerts := must.Get(must.Get(Load()).Evaluate(t.Context(), must.Get(NewInstant(metrics.Bytes(), exporter.Now()))))
+	testkit.Must(exporter.Load(t.Context()))
+	testkit.Must(exporter.WriteText(&metrics))
+	alerts := testkit.Get(testkit.Get(Load()).Evaluate(t.Context(), testkit.Get(NewInstant(metrics.Bytes(), exporter.Now()))))
 	forEachRule(t, func(path string, group rulefmt.RuleGroup, index int) {
 		name := group.Rules[index].Alert
 		cannotFire := path == exporterRules || name == "WorkloadWillNotFit" // the demo has no scrape and no manifest
@@ -258,7 +257,7 @@ func TestAnnotationsQueryTwiceAtMostAndDoNotBranchOnTheCause(t *testing.T) {
 }
 
 func TestOwnRulesSeeRecordsAndAlerts(t *testing.T) {
-	alerts := must.Get(evaluate(t, "workload_port_conflict_pending_pods{workload=\"w\"} 2\n", `
+	alerts := testkit.Get(evaluate(t, "workload_port_conflict_pending_pods{workload=\"w\"} 2\n", `
 groups:
   - name: own
     labels: {team: shop}

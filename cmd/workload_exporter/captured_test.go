@@ -9,12 +9,11 @@ import (
 	"testing"
 
 	"github.com/workloadexporter/workload_exporter/collector"
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // answers returns the metrics and the alerts.
-func answers(t *testing.T, flags ...string) []expect.Series {
+func answers(t *testing.T, flags ...string) []testkit.Series {
 	metrics, checked := execute(t, "", append([]string{"metrics"}, flags...)...), execute(t, "", append([]string{"check", "-o", "json"}, flags...)...)
 	var document struct {
 		Alerts []struct{ Labels, Annotations map[string]string }
@@ -22,13 +21,13 @@ func answers(t *testing.T, flags ...string) []expect.Series {
 	if err := json.Unmarshal([]byte(checked.out), &document); err != nil || metrics.code != exitOK {
 		t.Fatal(err, metrics.err, checked.err)
 	}
-	series := expect.Parse(metrics.out)
-	if err := expect.Check(series, `workload_exporter_errors_total{reason="OddObject"} none`); err != nil {
+	series := testkit.Parse(metrics.out)
+	if err := testkit.Check(series, `workload_exporter_errors_total{reason="OddObject"} none`); err != nil {
 		t.Error(err, metrics.err)
 	}
 	for _, alert := range document.Alerts {
-		series = append(series, expect.Alert(alert.Labels, alert.Annotations))
-		hasItsFinding := slices.ContainsFunc(series, func(found expect.Series) bool {
+		series = append(series, testkit.Alert(alert.Labels, alert.Annotations))
+		hasItsFinding := slices.ContainsFunc(series, func(found testkit.Series) bool {
 			return found.Name == "workload_finding_info" && found.Labels["workload"] == alert.Labels["workload"] &&
 				strings.Contains(strings.ReplaceAll(alert.Annotations["description"], `"`, `\"`), found.Labels["evidence"]+" "+found.Labels["remedy"])
 		})
@@ -40,13 +39,13 @@ func answers(t *testing.T, flags ...string) []expect.Series {
 }
 
 func TestCapturedClusters(t *testing.T) {
-	for _, path := range golden.Glob(t, clusters+"*.expect") {
+	for _, path := range testkit.Glob(t, clusters+"*.expect") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			flags := []string{"--snapshot", strings.TrimSuffix(path, ".expect") + ".yaml.gz"}
 			var clock []string
-			var series []expect.Series
-			for _, line := range expect.Lines(golden.Read(t, path)) {
+			var series []testkit.Series
+			for _, line := range testkit.Lines(testkit.Read(t, path)) {
 				switch word, rest, _ := strings.Cut(line, " "); word {
 				case "flags":
 					flags, series = append(flags, strings.Fields(rest)...), nil
@@ -56,7 +55,7 @@ func TestCapturedClusters(t *testing.T) {
 					if series == nil {
 						series = answers(t, slices.Concat(flags, clock)...)
 					}
-					if err := expect.Check(series, line); err != nil {
+					if err := testkit.Check(series, line); err != nil {
 						t.Error(err)
 					}
 				}
@@ -67,7 +66,7 @@ func TestCapturedClusters(t *testing.T) {
 
 // outcomes returns the rows of a table of what Kubernetes did, each by the names of its columns.
 func outcomes(t *testing.T, folder string) (rows []map[string]string) {
-	lines := expect.Lines(golden.Read(t, clusters+folder+"/outcomes.tsv"))
+	lines := testkit.Lines(testkit.Read(t, clusters+folder+"/outcomes.tsv"))
 	for _, line := range lines[1:] {
 		row := map[string]string{}
 		for i, name := range strings.Split(lines[0], "\t") {
@@ -85,7 +84,7 @@ func TestObservedRollouts(t *testing.T) {
 			for _, row := range outcomes(t, folder) {
 				want += fmt.Sprintf("%s{namespace=%q} %s\n", gauge, row["namespace"], map[string]string{"deadlock": "1", "replaced": "zero"}[row["outcome"]])
 			}
-			if err := expect.Check(answers(t, flag, "--snapshot", clusters+folder+"/"+dump+".yaml.gz"), want); err != nil {
+			if err := testkit.Check(answers(t, flag, "--snapshot", clusters+folder+"/"+dump+".yaml.gz"), want); err != nil {
 				t.Error(folder, err)
 			}
 		}

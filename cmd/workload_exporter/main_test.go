@@ -18,7 +18,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/golden"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 const clusters = "../../test/clusters/"
@@ -143,7 +143,7 @@ func TestServeWithTLSAndBasicAuth(t *testing.T) {
 func TestREADMEShowsRealOutput(t *testing.T) {
 	const command = "$ go run ./cmd/workload_exporter "
 	var shownCommands []string
-	for _, example := range strings.Split(golden.Read(t, "../../README.md"), command)[1:] {
+	for _, example := range strings.Split(testkit.Read(t, "../../README.md"), command)[1:] {
 		example, _, _ = strings.Cut(example, "```")
 		args, shown, _ := strings.Cut(example, "\n")
 		shownCommands = append(shownCommands, strings.Fields(args)[0])
@@ -157,7 +157,7 @@ func TestREADMEShowsRealOutput(t *testing.T) {
 }
 
 func TestEveryFlagIsDocumented(t *testing.T) {
-	page := golden.Read(t, "../../docs/usage.md")
+	page := testkit.Read(t, "../../docs/usage.md")
 	for word := range strings.FieldsSeq(strings.ReplaceAll(execute(t, "", "check", "--help").out+execute(t, "", "whatif", "--help").out, "[no-]", "")) {
 		name, _, _ := strings.Cut(word, "=")
 		if name = strings.TrimRight(name, ".,"); strings.HasPrefix(name, "--") && !strings.HasPrefix(name, "--help") && !strings.HasPrefix(name, "--collector.") && !strings.Contains(page, "`"+name) {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // remedy is what whatif must advise for a drain that blocks, and how to follow that.
@@ -22,7 +22,7 @@ type remedy struct {
 
 func patchBudget(patch string) func(*world, string) {
 	return func(w *world, namespace string) {
-		must.Get(w.Client.PolicyV1().PodDisruptionBudgets(namespace).Patch(w.ctx, "web-0", types.MergePatchType, []byte(patch), metav1.PatchOptions{}))
+		testkit.Get(w.Client.PolicyV1().PodDisruptionBudgets(namespace).Patch(w.ctx, "web-0", types.MergePatchType, []byte(patch), metav1.PatchOptions{}))
 	}
 }
 
@@ -50,7 +50,7 @@ func writtenDrills() (drills []*drill) {
 	add(with(roomy, "min=90%"), remedy{cause: "BudgetTooStrict", advice: "Set maxUnavailable: 1", apply: oneUnavailable})
 	add(with(roomy, "min=6"), remedy{cause: "BudgetTooStrict", advice: "Run 7 or more replicas", apply: patchWeb(`{"spec": {"replicas": 7}}`)})
 	add(with(roomy, "max=1", "min=1"), remedy{cause: "OverlappingBudgets", advice: "Delete all but one", apply: func(w *world, namespace string) {
-		must.Succeed(w.Client.PolicyV1().PodDisruptionBudgets(namespace).Delete(w.ctx, "web-1", metav1.DeleteOptions{}))
+		testkit.Must(w.Client.PolicyV1().PodDisruptionBudgets(namespace).Delete(w.ctx, "web-1", metav1.DeleteOptions{}))
 	}})
 	add(with(crashing, "max=1"), remedy{
 		cause: "BudgetUsedUp", advice: "unhealthyPodEvictionPolicy: AlwaysAllow", apply: patchBudget(`{"spec": {"unhealthyPodEvictionPolicy": "AlwaysAllow"}}`),

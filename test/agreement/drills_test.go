@@ -15,7 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // TestDrills asks whatif about drains and lost zones, and then carries them out.
@@ -90,7 +90,7 @@ func (w *world) drill(drills []*drill, counts tally) {
 		if d.kind == lose {
 			scenario = collector.Scenario{Lose: d.targets}
 		}
-		said[d] = must.Get(x.WhatIf(scenario))
+		said[d] = testkit.Get(x.WhatIf(scenario))
 	}
 	after := w.carryOut(drills)
 	for _, d := range drills {
@@ -184,7 +184,7 @@ func (w *world) evict(pod *corev1.Pod) {
 		MaxRetries(0).Body(eviction).Do(w.ctx).StatusCode(&status).Error()
 	// The server answers 429 for a budget, and 500 for two. The pod may also have been preempted meanwhile.
 	if !slices.Contains([]int{http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusNotFound, http.StatusConflict}, status) {
-		must.Succeed(err)
+		testkit.Must(err)
 	}
 }
 

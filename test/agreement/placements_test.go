@@ -16,7 +16,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector"
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // TestPlacements holds each pod with a scheduling gate, asks the engine where it may go, and then lets the scheduler have it.
@@ -54,13 +54,13 @@ func (w *world) offer(clusters []*smallCluster, round int, counts tally) {
 
 	forEach(clusters, func(c *smallCluster) {
 		pod := c.pods[round]
-		must.Get(w.Client.CoreV1().Pods(pod.Namespace).Patch(w.ctx, pod.Name, types.MergePatchType, []byte(`{"spec": {"schedulingGates": null}}`), metav1.PatchOptions{}))
+		testkit.Get(w.Client.CoreV1().Pods(pod.Namespace).Patch(w.ctx, pod.Name, types.MergePatchType, []byte(`{"spec": {"schedulingGates": null}}`), metav1.PatchOptions{}))
 	})
 	judged := w.awaitScheduler(round)
 	var refused []*corev1.Pod
 	for _, c := range clusters {
 		pod := judged[c.pods[round].Name]
-		explained := must.Get(x.Explain("pod/" + pod.Name)).Pods
+		explained := testkit.Get(x.Explain("pod/" + pod.Name)).Pods
 		said := explained[slices.IndexFunc(explained, func(other collector.PodExplanation) bool { return other.Name == pod.Name })]
 		if pod.Spec.NodeName == "" {
 			refused = append(refused, pod)
@@ -68,11 +68,11 @@ func (w *world) offer(clusters []*smallCluster, round int, counts tally) {
 		if !countPlacement(c, pod, &said, counts) {
 			counts["disagreed"]++
 			w.t.Errorf("%s: the engine calls %q open, but the scheduler picked %q: %s\n%s", pod.Name, said.OpenNodes, pod.Spec.NodeName,
-				pod.Status.Conditions[0].Message, must.Get(json.Marshal(c.pods[round].Spec)))
+				pod.Status.Conditions[0].Message, testkit.Get(json.Marshal(c.pods[round].Spec)))
 		}
 	}
 	forEach(refused, func(pod *corev1.Pod) {
-		must.Succeed(w.Client.CoreV1().Pods(pod.Namespace).Delete(w.ctx, pod.Name, metav1.DeleteOptions{}))
+		testkit.Must(w.Client.CoreV1().Pods(pod.Namespace).Delete(w.ctx, pod.Name, metav1.DeleteOptions{}))
 	})
 }
 
@@ -100,7 +100,7 @@ func (w *world) awaitScheduler(round int) (pods map[string]*corev1.Pod) {
 	w.await(func() string {
 		w.provision()
 		pods = map[string]*corev1.Pod{}
-		for _, pod := range must.Get(w.Client.CoreV1().Pods("").List(w.ctx, metav1.ListOptions{LabelSelector: fmt.Sprint("round=", round)})).Items {
+		for _, pod := range testkit.Get(w.Client.CoreV1().Pods("").List(w.ctx, metav1.ListOptions{LabelSelector: fmt.Sprint("round=", round)})).Items {
 			if pods[pod.Name] = &pod; pod.Spec.NodeName == "" && (len(pod.Status.Conditions) == 0 || pod.Status.Conditions[0].Reason != corev1.PodReasonUnschedulable) {
 				return "the scheduler's word on " + pod.Name
 			}
@@ -112,17 +112,17 @@ func (w *world) awaitScheduler(round int) (pods map[string]*corev1.Pod) {
 
 // provision stands in for a storage driver: it makes a disk in the zone of the node that the scheduler has selected for a claim.
 func (w *world) provision() {
-	for _, claim := range must.Get(w.Client.CoreV1().PersistentVolumeClaims("").List(w.ctx, metav1.ListOptions{})).Items {
+	for _, claim := range testkit.Get(w.Client.CoreV1().PersistentVolumeClaims("").List(w.ctx, metav1.ListOptions{})).Items {
 		selected := claim.Annotations["volume.kubernetes.io/selected-node"]
 		if selected == "" || claim.Spec.VolumeName != "" {
 			continue
 		}
-		node := must.Get(w.Client.CoreV1().Nodes().Get(w.ctx, selected, metav1.GetOptions{}))
+		node := testkit.Get(w.Client.CoreV1().Nodes().Get(w.ctx, selected, metav1.GetOptions{}))
 		volume := newVolume(claim.Namespace+"-"+claim.Name, corev1.ReadWriteOnce, zone, node.Labels[zone])
 		volume.Spec.StorageClassName = *claim.Spec.StorageClassName
 		volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
 		if _, err := controlplane.Create(w.ctx, w.Client, volume); !apierrors.IsAlreadyExists(err) {
-			must.Succeed(err)
+			testkit.Must(err)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // patience bounds every wait. It is no measure of speed.
@@ -49,7 +49,7 @@ func (w *world) pulse() {
 	w.pulses++
 	w.patchDeployment(pulseName, pulseName, fmt.Sprintf(`{"spec": {"replicas": %d}}`, w.pulses))
 	w.await(func() string {
-		if int(must.Get(w.Client.AppsV1().Deployments(pulseName).Get(w.ctx, pulseName, metav1.GetOptions{})).Status.AvailableReplicas) < w.pulses {
+		if int(testkit.Get(w.Client.AppsV1().Deployments(pulseName).Get(w.ctx, pulseName, metav1.GetOptions{})).Status.AvailableReplicas) < w.pulses {
 			return "a pod to pass through the controllers"
 		}
 		return ""
@@ -94,18 +94,18 @@ func (w *world) state() (state map[string]string, busy string) {
 		waits := pod.Spec.NodeName == "" && len(pod.Status.Conditions) == 0
 		note(&pod, waits, pod.Spec.NodeName, pod.Status.NominatedNodeName, pod.Status.Phase, len(pod.Status.ContainerStatuses), pod.DeletionTimestamp != nil)
 	}
-	for _, set := range must.Get(w.Client.AppsV1().ReplicaSets("").List(w.ctx, all)).Items {
+	for _, set := range testkit.Get(w.Client.AppsV1().ReplicaSets("").List(w.ctx, all)).Items {
 		note(&set, set.Generation != set.Status.ObservedGeneration, *set.Spec.Replicas, set.Status.Replicas, set.Status.AvailableReplicas)
 		w.retryRefused(&set)
 	}
-	for _, deployment := range must.Get(w.Client.AppsV1().Deployments("").List(w.ctx, all)).Items {
+	for _, deployment := range testkit.Get(w.Client.AppsV1().Deployments("").List(w.ctx, all)).Items {
 		note(&deployment, deployment.Generation != deployment.Status.ObservedGeneration, deployment.Generation)
 	}
-	for _, budget := range must.Get(w.Client.PolicyV1().PodDisruptionBudgets("").List(w.ctx, all)).Items {
+	for _, budget := range testkit.Get(w.Client.PolicyV1().PodDisruptionBudgets("").List(w.ctx, all)).Items {
 		note(&budget, len(budget.Status.DisruptedPods) > 0, budget.ResourceVersion)
 		w.expireDisruptions(&budget)
 	}
-	for _, quota := range must.Get(w.Client.CoreV1().ResourceQuotas("").List(w.ctx, all)).Items {
+	for _, quota := range testkit.Get(w.Client.CoreV1().ResourceQuotas("").List(w.ctx, all)).Items {
 		note(&quota, !maps.EqualFunc(quota.Spec.Hard, quota.Status.Hard, resource.Quantity.Equal), quota.ResourceVersion)
 	}
 	return state, busy
@@ -115,7 +115,7 @@ func (w *world) state() (state map[string]string, busy string) {
 func (w *world) retryRefused(set *appsv1.ReplicaSet) {
 	if len(set.Status.Conditions) > 0 {
 		patch := fmt.Sprintf(`{"metadata": {"annotations": {"retry": "%d"}}}`, w.pulses)
-		must.Get(w.Client.AppsV1().ReplicaSets(set.Namespace).Patch(w.ctx, set.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}))
+		testkit.Get(w.Client.AppsV1().ReplicaSets(set.Namespace).Patch(w.ctx, set.Name, types.MergePatchType, []byte(patch), metav1.PatchOptions{}))
 	}
 }
 
@@ -124,14 +124,14 @@ func (w *world) retryRefused(set *appsv1.ReplicaSet) {
 func (w *world) expireDisruptions(budget *policyv1.PodDisruptionBudget) {
 	if len(budget.Status.DisruptedPods) > 0 {
 		patch := []byte(`{"status": {"disruptedPods": null}}`)
-		must.Get(w.Client.PolicyV1().PodDisruptionBudgets(budget.Namespace).Patch(w.ctx, budget.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status"))
+		testkit.Get(w.Client.PolicyV1().PodDisruptionBudgets(budget.Namespace).Patch(w.ctx, budget.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status"))
 	}
 }
 
 // awaitStorageAndQuotas waits until the claims that name a volume are bound, and the quotas are counted.
 func (w *world) awaitStorageAndQuotas() {
 	w.await(func() string {
-		for _, volume := range must.Get(w.Client.CoreV1().PersistentVolumes().List(w.ctx, metav1.ListOptions{})).Items {
+		for _, volume := range testkit.Get(w.Client.CoreV1().PersistentVolumes().List(w.ctx, metav1.ListOptions{})).Items {
 			if volume.Status.Phase == corev1.VolumePending {
 				return "volume " + volume.Name
 			}
@@ -143,7 +143,7 @@ func (w *world) awaitStorageAndQuotas() {
 }
 
 func (w *world) unboundClaim() string {
-	for _, claim := range must.Get(w.Client.CoreV1().PersistentVolumeClaims("").List(w.ctx, metav1.ListOptions{})).Items {
+	for _, claim := range testkit.Get(w.Client.CoreV1().PersistentVolumeClaims("").List(w.ctx, metav1.ListOptions{})).Items {
 		if claim.Spec.VolumeName != "" && claim.Status.Phase != corev1.ClaimBound {
 			return "claim " + claim.Namespace + "/" + claim.Name
 		}

@@ -12,9 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // TestRollouts changes each workload's image and takes the real controller's word on the outcome. Then it follows the exporter's advice.
@@ -81,10 +80,10 @@ func (w *world) standings(moment string) map[string]standing {
 	return standings
 }
 
-func (w *world) gauges(moment string) []expect.Series {
+func (w *world) gauges(moment string) []testkit.Series {
 	var text strings.Builder
-	must.Succeed(w.exporter(moment).WriteText(&text))
-	return expect.Parse(text.String())
+	testkit.Must(w.exporter(moment).WriteText(&text))
+	return testkit.Parse(text.String())
 }
 
 func (w *world) roll(trials []*trial, counts tally) {
@@ -153,7 +152,7 @@ func (w *world) deploy(trials []*trial) {
 
 func (w *world) patchTrial(t *trial, patch string) {
 	if t.daemonSet {
-		must.Get(w.Client.AppsV1().DaemonSets(t.name).Patch(w.ctx, "web", types.StrategicMergePatchType, []byte(patch), metav1.PatchOptions{}))
+		testkit.Get(w.Client.AppsV1().DaemonSets(t.name).Patch(w.ctx, "web", types.StrategicMergePatchType, []byte(patch), metav1.PatchOptions{}))
 	} else {
 		w.patchDeployment(t.name, "web", patch)
 	}
@@ -183,7 +182,7 @@ func (w *world) follow(t *trial, now standing, unavailableAnyway int) string {
 		w.setQuota(t.name, t.quota(1))
 		return "raise the quota"
 	case number != nil && t.daemonSet:
-		rolling(fmt.Sprint(must.Get(strconv.Atoi(number[1])) + unavailableAnyway))
+		rolling(fmt.Sprint(testkit.Get(strconv.Atoi(number[1])) + unavailableAnyway))
 		return "maxUnavailable"
 	case number != nil:
 		rolling(number[1])

@@ -27,7 +27,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector"
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 var (
@@ -64,9 +64,9 @@ type world struct {
 
 func inWorld(t *testing.T, name string, test func(w *world)) {
 	t.Run(name, func(t *testing.T) {
-		w := &world{Plane: must.Get(controlplane.Start(t.Context(), t.TempDir(), "GOGC=400")), t: t, ctx: t.Context()}
+		w := &world{Plane: testkit.Get(controlplane.Start(t.Context(), t.TempDir(), "GOGC=400")), t: t, ctx: t.Context()}
 		t.Cleanup(w.Stop)
-		must.Succeed(w.StartControllers(w.ctx, "deployment-controller", "replicaset-controller", "statefulset-controller", "daemonset-controller",
+		testkit.Must(w.StartControllers(w.ctx, "deployment-controller", "replicaset-controller", "statefulset-controller", "daemonset-controller",
 			"disruption-controller", "resourcequota-controller", "persistentvolume-binder-controller", "taint-eviction-controller"))
 		w.create(pulseObjects()...)
 		test(w)
@@ -75,7 +75,7 @@ func inWorld(t *testing.T, name string, test func(w *world)) {
 
 func (w *world) create(objects ...Object) {
 	for _, object := range objects {
-		must.Get(controlplane.Create(w.ctx, w.Client, object))
+		testkit.Get(controlplane.Create(w.ctx, w.Client, object))
 	}
 }
 
@@ -86,15 +86,15 @@ func forEach[T any](cases []T, work func(T)) {
 	for _, one := range cases {
 		group.Go(func() error { work(one); return nil })
 	}
-	must.Succeed(group.Wait())
+	testkit.Must(group.Wait())
 }
 
 func (w *world) pods() []corev1.Pod {
-	return must.Get(w.Client.CoreV1().Pods(metav1.NamespaceAll).List(w.ctx, metav1.ListOptions{})).Items
+	return testkit.Get(w.Client.CoreV1().Pods(metav1.NamespaceAll).List(w.ctx, metav1.ListOptions{})).Items
 }
 
 func (w *world) patchDeployment(namespace, name, patch string) {
-	must.Get(w.Client.AppsV1().Deployments(namespace).Patch(w.ctx, name, types.StrategicMergePatchType, []byte(patch), metav1.PatchOptions{}))
+	testkit.Get(w.Client.AppsV1().Deployments(namespace).Patch(w.ctx, name, types.StrategicMergePatchType, []byte(patch), metav1.PatchOptions{}))
 }
 
 func (w *world) createQuota(namespace string, hard corev1.ResourceList) {
@@ -104,8 +104,8 @@ func (w *world) createQuota(namespace string, hard corev1.ResourceList) {
 }
 
 func (w *world) setQuota(namespace string, hard corev1.ResourceList) {
-	patch := fmt.Appendf(nil, `{"spec": {"hard": %s}}`, must.Get(json.Marshal(hard)))
-	must.Get(w.Client.CoreV1().ResourceQuotas(namespace).Patch(w.ctx, "quota", types.MergePatchType, patch, metav1.PatchOptions{}))
+	patch := fmt.Appendf(nil, `{"spec": {"hard": %s}}`, testkit.Get(json.Marshal(hard)))
+	testkit.Get(w.Client.CoreV1().ResourceQuotas(namespace).Patch(w.ctx, "quota", types.MergePatchType, patch, metav1.PatchOptions{}))
 }
 
 // cordon also sets the taint, as the node controller would.
@@ -118,7 +118,7 @@ func (w *world) uncordon(node string) {
 }
 
 func (w *world) patchNode(node, patch string, subresource ...string) {
-	must.Get(w.Client.CoreV1().Nodes().Patch(w.ctx, node, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...))
+	testkit.Get(w.Client.CoreV1().Nodes().Patch(w.ctx, node, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...))
 }
 
 // exporter lists the cluster once, as with --nodes.fixed. A list, unlike a watch, cannot lag.
@@ -132,8 +132,8 @@ func (w *world) exporter(moment string) *collector.Exporter {
 }
 
 func (w *world) load(config collector.Config) *collector.Exporter {
-	x := must.Get(collector.New(config))
-	must.Succeed(x.Load(w.ctx))
+	x := testkit.Get(collector.New(config))
+	testkit.Must(x.Load(w.ctx))
 	return x
 }
 
@@ -145,14 +145,14 @@ func (w *world) dump() []byte {
 		"apis/apps/v1/deployments", "apis/apps/v1/replicasets", "apis/apps/v1/statefulsets", "apis/apps/v1/daemonsets", "apis/apps/v1/controllerrevisions",
 		"apis/storage.k8s.io/v1/storageclasses", "apis/policy/v1/poddisruptionbudgets",
 	} {
-		dump.Write(must.Get(w.Client.CoreV1().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json").DoRaw(w.ctx)))
+		dump.Write(testkit.Get(w.Client.CoreV1().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json").DoRaw(w.ctx)))
 	}
 	return dump.Bytes()
 }
 
 func (w *world) keep(moment string, dump []byte) {
 	if *keepIn != "" {
-		must.Succeed(os.WriteFile(filepath.Join(*keepIn, strings.ReplaceAll(w.t.Name(), "/", "-")+"-"+moment+".json"), dump, 0o600))
+		testkit.Must(os.WriteFile(filepath.Join(*keepIn, strings.ReplaceAll(w.t.Name(), "/", "-")+"-"+moment+".json"), dump, 0o600))
 	}
 }
 

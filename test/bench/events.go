@@ -21,7 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // storm sends Warning Events in waves, with a scrape after each, and fails unless the exporter has taken them in.
@@ -74,7 +74,7 @@ func (b *bench) warn(ctx context.Context, pods []corev1.ObjectReference, from, t
 				Source: corev1.EventSource{Component: "kubelet"}, Count: 1, FirstTimestamp: now, LastTimestamp: now,
 				Message: fmt.Sprintf(`rpc error: code = Unknown desc = failed to set up %064x for pod %s: the plugin did not answer in time, and the operation will be tried again`, i, pod.Name),
 			}
-			values[path.Join("/registry/events", event.Namespace, event.Name)] = must.Get(runtime.Encode(storedForm, event))
+			values[path.Join("/registry/events", event.Namespace, event.Name)] = testkit.Get(runtime.Encode(storedForm, event))
 		}
 		if err := putInEtcd(ctx, b.etcdURL, values); err != nil {
 			return err
@@ -91,7 +91,7 @@ func putInEtcd(ctx context.Context, url string, values map[string][]byte) error 
 	for key, value := range values {
 		puts = append(puts, map[string]map[string][]byte{"requestPut": {"key": []byte(key), "value": value}})
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url+"/v3/kv/txn", bytes.NewReader(must.Get(json.Marshal(map[string]any{"success": puts}))))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url+"/v3/kv/txn", bytes.NewReader(testkit.Get(json.Marshal(map[string]any{"success": puts}))))
 	if err != nil {
 		return err
 	}

@@ -10,13 +10,13 @@ import (
 
 	"k8s.io/client-go/util/keyutil"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // SelfSigned returns the content of a TLS Secret. Its certificate suits a server or a client, and is its own authority.
 func SelfSigned(dnsName string) map[string]string {
-	key := must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	key := testkit.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{DNSNames: []string{dnsName}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour)}
-	certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must.Get(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))}))
-	return map[string]string{"tls.crt": certificate, "ca.crt": certificate, "tls.key": string(must.Get(keyutil.MarshalPrivateKeyToPEM(key)))}
+	certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: testkit.Get(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))}))
+	return map[string]string{"tls.crt": certificate, "ca.crt": certificate, "tls.key": string(testkit.Get(keyutil.MarshalPrivateKeyToPEM(key)))}
 }

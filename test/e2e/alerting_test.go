@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestPortConflictReachesAWebhookAndResolves(t *testing.T) {
@@ -32,7 +32,7 @@ func TestPortConflictReachesAWebhookAndResolves(t *testing.T) {
 func (s *site) assertSameWords(workload string, alert *notification) {
 	s.t.Helper()
 	var words []string
-	for _, series := range expect.Parse(s.metrics()) {
+	for _, series := range testkit.Parse(s.metrics()) {
 		if series.Name == "workload_finding_info" && series.Labels["workload"] == workload && series.Labels["topic"] == "pods" {
 			words = append(words, series.Labels["cause"], series.Labels["evidence"], series.Labels["remedy"])
 		}

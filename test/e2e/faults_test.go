@@ -22,9 +22,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 const (
@@ -42,13 +41,13 @@ type troubled struct {
 
 // TestFaults runs alone, since its short --kube.stale-after leaves little room for a busy machine.
 func TestFaults(t *testing.T) {
-	server := must.Get(controlplane.Start(t.Context(), t.TempDir()))
+	server := testkit.Get(controlplane.Start(t.Context(), t.TempDir()))
 	t.Cleanup(server.Stop)
 	c := &Cluster{}
 	c.Namespace("shop")
 	c.Node("a", "zone-a")
 	c.Deployment("shop/steady", 1).On("a")
-	must.Succeed(controlplane.Plant(t.Context(), server.Client, c.Objects))
+	testkit.Must(controlplane.Plant(t.Context(), server.Client, c.Objects))
 	shared := &troubled{Plane: server}
 	for name, test := range map[string]func(*troubled){
 		"down at start, then restarted":       (*troubled).downAndRestarted,
@@ -69,7 +68,7 @@ func TestFaults(t *testing.T) {
 }
 
 func (p *troubled) watchThrough(address, token string) *exporter {
-	return startExporter(p.t, must.Get(p.WriteKubeconfig(address, token)), "--kube.stale-after", staleAfter.String())
+	return startExporter(p.t, testkit.Get(p.WriteKubeconfig(address, token)), "--kube.stale-after", staleAfter.String())
 }
 
 // add makes a workload, and returns the expectation that shows it and a function that removes it.
@@ -77,10 +76,10 @@ func (p *troubled) add() (shown string, remove func() (gone string)) {
 	p.serial++
 	c, name := &Cluster{}, fmt.Sprint("web-", p.serial)
 	pod := c.Deployment("shop/"+name, 1).On("a")
-	must.Succeed(controlplane.Plant(p.t.Context(), p.Client, c.Objects))
+	testkit.Must(controlplane.Plant(p.t.Context(), p.Client, c.Objects))
 	return fmt.Sprintf("workload_condition{workload=%q,condition=\"Complete\"} 1\n", name), func() string {
-		must.Succeed(p.Client.AppsV1().Deployments("shop").Delete(p.t.Context(), name, metav1.DeleteOptions{}))
-		must.Succeed(p.Client.CoreV1().Pods("shop").Delete(p.t.Context(), pod.Name, *metav1.NewDeleteOptions(0)))
+		testkit.Must(p.Client.AppsV1().Deployments("shop").Delete(p.t.Context(), name, metav1.DeleteOptions{}))
+		testkit.Must(p.Client.CoreV1().Pods("shop").Delete(p.t.Context(), pod.Name, *metav1.NewDeleteOptions(0)))
 		return fmt.Sprintf("workload_condition{workload=%q} none\nworkload_resource_requested{workload=%[1]q} none\n", name)
 	}
 }
@@ -89,7 +88,7 @@ func (x *exporter) awaitErrors(reason string, atLeast float64) {
 	x.t.Helper()
 	x.await(func() error {
 		counted := 0.0
-		for _, series := range expect.Parse(x.metrics()) {
+		for _, series := range testkit.Parse(x.metrics()) {
 			if series.Name == "workload_exporter_errors_total" && series.Labels["reason"] == reason {
 				counted += series.Value
 			}
@@ -109,7 +108,7 @@ func (p *troubled) downAndRestarted() {
 	x.eventually(blind)
 	x.await(func() error { return x.answers("/-/ready", http.StatusServiceUnavailable) })
 
-	must.Succeed(p.StartAPIServer(p.t.Context()))
+	testkit.Must(p.StartAPIServer(p.t.Context()))
 	x.eventually(allSynced + shown)
 	x.await(func() error { return x.answers("/-/ready", http.StatusOK) })
 
@@ -117,7 +116,7 @@ func (p *troubled) downAndRestarted() {
 	x.eventually(blind)
 	x.await(func() error { return x.answers("/-/healthy", http.StatusOK) })
 	route.toggle() // so that the deletion happens unseen
-	must.Succeed(p.StartAPIServer(p.t.Context()))
+	testkit.Must(p.StartAPIServer(p.t.Context()))
 	gone := remove()
 	route.toggle()
 	x.eventually(allSynced + gone)
@@ -129,7 +128,7 @@ func (p *troubled) quietThenSilent() {
 	x := p.watchThrough(route.Addr().String(), p.Token)
 	x.eventually(allSynced + shown)
 	for end := time.Now().Add(staleAfter * 3 / 2); time.Now().Before(end); time.Sleep(250 * time.Millisecond) {
-		if err := expect.Check(expect.Parse(x.metrics()), allSynced); err != nil {
+		if err := testkit.Check(testkit.Parse(x.metrics()), allSynced); err != nil {
 			p.t.Fatal("a quiet cluster went stale: ", err, x.Log())
 		}
 	}
@@ -157,20 +156,20 @@ func (p *troubled) expired(pagedLists bool) {
 func (p *troubled) restored() {
 	ctx := p.t.Context()
 	kept, removeKept := p.add()
-	restore := must.Get(p.BackUpEtcd(ctx))
+	restore := testkit.Get(p.BackUpEtcd(ctx))
 	// The exporter must find out by itself, and not by going stale.
 	x := startExporter(p.t, p.Kubeconfig, "--kube.stale-after=1h")
 	x.eventually(allSynced + kept)
 	for range 300 { // more writes than a restarted server makes
-		must.Get(p.Client.CoreV1().ConfigMaps("shop").Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "later-"}}, metav1.CreateOptions{}))
+		testkit.Get(p.Client.CoreV1().ConfigMaps("shop").Create(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: "later-"}}, metav1.CreateOptions{}))
 	}
 	lost, _ := p.add()
 	x.eventually(lost + removeKept())
 
 	// While it is stopped it does not see the outage, as behind a load balancer that holds its requests.
-	must.Succeed(x.Command.Process.Signal(syscall.SIGSTOP))
+	testkit.Must(x.Command.Process.Signal(syscall.SIGSTOP))
 	err := restore()
-	must.Succeed(errors.Join(err, x.Command.Process.Signal(syscall.SIGCONT)))
+	testkit.Must(errors.Join(err, x.Command.Process.Signal(syscall.SIGCONT)))
 	fresh, _ := p.add()
 	x.eventually(allSynced + kept + fresh + strings.Replace(lost, "} 1", "} none", 1))
 	assertContains(p.t, x.Log(), "etcd is restored")
@@ -202,15 +201,15 @@ func (p *troubled) withheld() {
 // account returns a token, and a function that sets the resources that it may list and watch.
 func (p *troubled) account(name string) (token string, grant func(resources ...string)) {
 	ctx, meta, roles := p.t.Context(), metav1.ObjectMeta{Name: name}, p.Client.RbacV1().ClusterRoles()
-	must.Get(p.Client.CoreV1().ServiceAccounts("shop").Create(ctx, &corev1.ServiceAccount{ObjectMeta: meta}, metav1.CreateOptions{}))
-	must.Get(roles.Create(ctx, &rbacv1.ClusterRole{ObjectMeta: meta}, metav1.CreateOptions{}))
-	must.Get(p.Client.RbacV1().ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{
+	testkit.Get(p.Client.CoreV1().ServiceAccounts("shop").Create(ctx, &corev1.ServiceAccount{ObjectMeta: meta}, metav1.CreateOptions{}))
+	testkit.Get(roles.Create(ctx, &rbacv1.ClusterRole{ObjectMeta: meta}, metav1.CreateOptions{}))
+	testkit.Get(p.Client.RbacV1().ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{
 		ObjectMeta: meta, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: name}, Subjects: []rbacv1.Subject{{Kind: "ServiceAccount", Namespace: "shop", Name: name}},
 	}, metav1.CreateOptions{}))
-	request := must.Get(p.Client.CoreV1().ServiceAccounts("shop").CreateToken(ctx, name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{}))
+	request := testkit.Get(p.Client.CoreV1().ServiceAccounts("shop").CreateToken(ctx, name, &authenticationv1.TokenRequest{}, metav1.CreateOptions{}))
 	return request.Status.Token, func(resources ...string) {
 		rules := []rbacv1.PolicyRule{{APIGroups: []string{"*"}, Resources: resources, Verbs: []string{"list", "watch"}}}
-		must.Get(roles.Update(ctx, &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules}, metav1.UpdateOptions{}))
+		testkit.Get(roles.Update(ctx, &rbacv1.ClusterRole{ObjectMeta: meta, Rules: rules}, metav1.UpdateOptions{}))
 	}
 }
 
@@ -228,7 +227,7 @@ func (p *troubled) forbidden() {
 	if lines := strings.Count(x.Log(), "list and watch on nodes"); lines != 1 {
 		p.t.Errorf("%d lines name the permission:\n%s", lines, x.Log())
 	}
-	output, _ := once("check", "--kubeconfig", must.Get(p.WriteKubeconfig(p.Address, token)))
+	output, _ := once("check", "--kubeconfig", testkit.Get(p.WriteKubeconfig(p.Address, token)))
 	assertContains(p.t, output, "list on nodes", "Could not check what needs Node")
 
 	grant("*")
@@ -240,13 +239,13 @@ func (p *troubled) throttled() {
 	token, grant := p.account("throttled")
 	grant("*")
 	ctx, flows, meta, all := p.t.Context(), p.Client.FlowcontrolV1(), metav1.ObjectMeta{Name: "jail"}, []string{"*"}
-	must.Get(flows.PriorityLevelConfigurations().Create(ctx, &flowcontrolv1.PriorityLevelConfiguration{ObjectMeta: meta, Spec: flowcontrolv1.PriorityLevelConfigurationSpec{
+	testkit.Get(flows.PriorityLevelConfigurations().Create(ctx, &flowcontrolv1.PriorityLevelConfiguration{ObjectMeta: meta, Spec: flowcontrolv1.PriorityLevelConfigurationSpec{
 		Type: "Limited",
 		Limited: &flowcontrolv1.LimitedPriorityLevelConfiguration{
 			NominalConcurrencyShares: new(int32(0)), BorrowingLimitPercent: new(int32(0)), LimitResponse: flowcontrolv1.LimitResponse{Type: "Reject"},
 		},
 	}}, metav1.CreateOptions{}))
-	must.Get(flows.FlowSchemas().Create(ctx, &flowcontrolv1.FlowSchema{ObjectMeta: meta, Spec: flowcontrolv1.FlowSchemaSpec{
+	testkit.Get(flows.FlowSchemas().Create(ctx, &flowcontrolv1.FlowSchema{ObjectMeta: meta, Spec: flowcontrolv1.FlowSchemaSpec{
 		PriorityLevelConfiguration: flowcontrolv1.PriorityLevelConfigurationReference{Name: "jail"}, MatchingPrecedence: 10,
 		Rules: []flowcontrolv1.PolicyRulesWithSubjects{{
 			Subjects:      []flowcontrolv1.Subject{{Kind: "ServiceAccount", ServiceAccount: &flowcontrolv1.ServiceAccountSubject{Namespace: "shop", Name: "throttled"}}},
@@ -255,7 +254,7 @@ func (p *troubled) throttled() {
 	}}, metav1.CreateOptions{}))
 	x := p.watchThrough(p.Address, token)
 	x.awaitErrors("Throttled", 3)
-	must.Succeed(flows.FlowSchemas().Delete(ctx, "jail", metav1.DeleteOptions{}))
+	testkit.Must(flows.FlowSchemas().Delete(ctx, "jail", metav1.DeleteOptions{}))
 	shown, _ := p.add()
 	x.eventually(allSynced + shown)
 }
@@ -264,10 +263,10 @@ func (p *troubled) crowded() {
 	x := p.watchThrough(p.Address, p.Token)
 	x.eventually(allSynced)
 	for range 50 {
-		conn := must.Get(net.Dial("tcp", x.address))
+		conn := testkit.Get(net.Dial("tcp", x.address))
 		defer func() { _ = conn.Close() }()
 		// Requests whose answers are never read fill the socket, and block the handler.
-		must.Get(fmt.Fprint(conn, strings.Repeat("GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n", 200)))
+		testkit.Get(fmt.Fprint(conn, strings.Repeat("GET /metrics HTTP/1.1\r\nHost: test\r\n\r\n", 200)))
 	}
 	var scrapers sync.WaitGroup
 	for range 50 {

@@ -18,20 +18,20 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // runAsInstalled runs the exporter with a Deployment's arguments and its ServiceAccount's token.
 func runAsInstalled(t *testing.T, namespace, name string) *exporter {
 	t.Helper()
-	deployment := must.Get(plane.Client.AppsV1().Deployments(namespace).Get(t.Context(), name, metav1.GetOptions{}))
+	deployment := testkit.Get(plane.Client.AppsV1().Deployments(namespace).Get(t.Context(), name, metav1.GetOptions{}))
 	spec := deployment.Spec.Template.Spec
 	token := strings.TrimSpace(run(t, "kubectl", "--namespace", namespace, "create", "token", spec.ServiceAccountName))
-	x := startExporter(t, must.Get(plane.WriteKubeconfig(plane.Address, token)), spec.Containers[0].Args...)
+	x := startExporter(t, testkit.Get(plane.WriteKubeconfig(plane.Address, token)), spec.Containers[0].Args...)
 	x.eventually(allSynced)
 	// Its pods exist only if the restricted level admitted them.
 	x.await(func() error {
-		pods := must.Get(plane.Client.CoreV1().Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(deployment.Spec.Selector)}))
+		pods := testkit.Get(plane.Client.CoreV1().Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(deployment.Spec.Selector)}))
 		if len(pods.Items) < int(*deployment.Spec.Replicas) {
 			return fmt.Errorf("%s has %d pods", name, len(pods.Items))
 		}
@@ -41,7 +41,7 @@ func runAsInstalled(t *testing.T, namespace, name string) *exporter {
 		t.Errorf("the namespace does not enforce the restricted level: %v", err)
 	}
 
-	core := must.Get(kubernetes.NewForConfig(controlplane.Config(plane.Address, token))).CoreV1()
+	core := testkit.Get(kubernetes.NewForConfig(controlplane.Config(plane.Address, token))).CoreV1()
 	_, getSecret := core.Secrets(namespace).Get(t.Context(), "any", metav1.GetOptions{})
 	_, listSecrets := core.Secrets(namespace).List(t.Context(), metav1.ListOptions{})
 	_, listConfigMaps := core.ConfigMaps(namespace).List(t.Context(), metav1.ListOptions{})
@@ -86,7 +86,7 @@ const chart = "../../deploy/chart"
 func createRestrictedNamespace(t *testing.T, name string) {
 	namespace := (&Cluster{}).Namespace(name)
 	namespace.Labels["pod-security.kubernetes.io/enforce"] = "restricted"
-	must.Get(controlplane.Create(t.Context(), plane.Client, namespace))
+	testkit.Get(controlplane.Create(t.Context(), plane.Client, namespace))
 }
 
 // assertMayWatch checks which of some resources the ServiceAccount of the release "test" may list and watch.

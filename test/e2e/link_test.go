@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // link forwards TCP until it is silenced. Connections that were open then stay
@@ -19,7 +19,7 @@ type link struct {
 }
 
 func newLink(t *testing.T, target string) *link {
-	l := &link{Listener: must.Get(net.Listen("tcp", "127.0.0.1:0"))}
+	l := &link{Listener: testkit.Get(net.Listen("tcp", "127.0.0.1:0"))}
 	t.Cleanup(func() { _ = l.Close() })
 	go func() {
 		for {

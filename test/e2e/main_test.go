@@ -20,8 +20,7 @@ import (
 	"time"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -35,16 +34,16 @@ var (
 const patience = 2 * time.Minute
 
 func TestMain(m *testing.M) {
-	folder := must.Get(os.MkdirTemp("", "e2e"))
+	folder := testkit.Get(os.MkdirTemp("", "e2e"))
 	defer func() { _ = os.RemoveAll(folder) }()
 	var flags []string
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		flags = []string{"-race"}
 	}
-	binary = must.Get(tools.BuildExporter(folder, flags...))
+	binary = testkit.Get(tools.BuildExporter(folder, flags...))
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	plane = must.Get(controlplane.Start(ctx, folder))
+	plane = testkit.Get(controlplane.Start(ctx, folder))
 	defer plane.Stop()
 	if err := plane.StartControllers(ctx); err != nil {
 		log.Panic(err)
@@ -54,7 +53,7 @@ func TestMain(m *testing.M) {
 
 func write(t *testing.T, name, content string) string {
 	path := filepath.Join(t.TempDir(), name)
-	must.Succeed(os.WriteFile(path, []byte(content), 0o600))
+	testkit.Must(os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
@@ -69,7 +68,7 @@ func run(t *testing.T, program string, args ...string) string {
 }
 
 func start(t *testing.T, path string, args ...string) *controlplane.Process {
-	process := must.Get(controlplane.StartProcess(filepath.Join(t.TempDir(), "log"), path, args...))
+	process := testkit.Get(controlplane.StartProcess(filepath.Join(t.TempDir(), "log"), path, args...))
 	t.Cleanup(process.Kill)
 	return process
 }
@@ -132,7 +131,7 @@ func (x *exporter) metrics() string {
 func (x *exporter) eventually(expectations string) {
 	x.t.Helper()
 	x.await(func() error {
-		return expect.Check(expect.Parse(x.metrics()), expectations+"\nworkload_exporter_build_info 1")
+		return testkit.Check(testkit.Parse(x.metrics()), expectations+"\nworkload_exporter_build_info 1")
 	})
 }
 

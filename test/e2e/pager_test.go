@@ -17,9 +17,7 @@ import (
 	"time"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -63,25 +61,25 @@ func startPager(t *testing.T, pace pace, exporters ...*exporter) *pager {
 	t.Cleanup(webhook.Close)
 
 	alertmanager := controlplane.FreeAddress()
-	routing := strings.ReplaceAll(golden.Read(t, "../../deploy/examples/alertmanager.yaml"), "http://alerts.example", webhook.URL)
-	start(t, must.Get(tools.Find("alertmanager")), "--config.file", write(t, "alertmanager.yaml", pace.edit(routing)),
+	routing := strings.ReplaceAll(testkit.Read(t, "../../deploy/examples/alertmanager.yaml"), "http://alerts.example", webhook.URL)
+	start(t, testkit.Get(tools.Find("alertmanager")), "--config.file", write(t, "alertmanager.yaml", pace.edit(routing)),
 		"--storage.path", t.TempDir(), "--web.listen-address", alertmanager, "--cluster.listen-address=")
 
 	rules := t.TempDir()
-	for _, path := range golden.Glob(t, "../../rules/*.yaml") {
-		must.Succeed(os.WriteFile(filepath.Join(rules, filepath.Base(path)), []byte(pace.edit(golden.Read(t, path))), 0o600))
+	for _, path := range testkit.Glob(t, "../../rules/*.yaml") {
+		testkit.Must(os.WriteFile(filepath.Join(rules, filepath.Base(path)), []byte(pace.edit(testkit.Read(t, path))), 0o600))
 	}
 	var targets []string
 	for _, x := range exporters {
 		targets = append(targets, x.address)
 	}
-	p.prometheus = start(t, must.Get(tools.Find("prometheus")), "--storage.tsdb.path", t.TempDir(), "--web.listen-address", controlplane.FreeAddress(),
+	p.prometheus = start(t, testkit.Get(tools.Find("prometheus")), "--storage.tsdb.path", t.TempDir(), "--web.listen-address", controlplane.FreeAddress(),
 		"--rules.alert.resend-delay", pace.interval, "--config.file", write(t, "prometheus.yaml", fmt.Sprintf(`
 global: {scrape_interval: %[1]s, evaluation_interval: %[1]s, external_labels: {cluster: test}}
 rule_files: [%[2]s/*.yaml]
 alerting: {alertmanagers: [{static_configs: [{targets: [%[3]q]}]}]}
 scrape_configs: [{job_name: workload-exporter, honor_labels: true, static_configs: [{targets: %[4]s}]}]
-`, pace.interval, rules, alertmanager, must.Get(json.Marshal(targets)))))
+`, pace.interval, rules, alertmanager, testkit.Get(json.Marshal(targets)))))
 	return p
 }
 
@@ -107,7 +105,7 @@ func (p *pager) find(labels string) (first *notification, all []notification) {
 	defer p.mutex.Unlock()
 	all = slices.Clone(p.delivered)
 	for _, alert := range all {
-		if expect.Check([]expect.Series{expect.Alert(alert.Labels, alert.Annotations)}, "ALERTS{"+labels+"} 1") == nil {
+		if testkit.Check([]testkit.Series{testkit.Alert(alert.Labels, alert.Annotations)}, "ALERTS{"+labels+"} 1") == nil {
 			return &alert, all
 		}
 	}

@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // tenant makes a ServiceAccount with no permissions, and returns a kubeconfig for it.
 func tenant(t *testing.T, namespace string) string {
 	run(t, "kubectl", "create", "serviceaccount", "tenant", "-n", namespace)
-	return must.Get(plane.WriteKubeconfig(plane.Address, strings.TrimSpace(run(t, "kubectl", "create", "token", "tenant", "-n", namespace))))
+	return testkit.Get(plane.WriteKubeconfig(plane.Address, strings.TrimSpace(run(t, "kubectl", "create", "token", "tenant", "-n", namespace))))
 }
 
 // grant lets a namespace's tenant list and watch resources, with a "role" or a "clusterrole".

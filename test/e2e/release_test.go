@@ -26,8 +26,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/validate"
 
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -53,7 +52,7 @@ func TestArchive(t *testing.T) {
 	shell(t, tools.Root(), nil, "make", "dist", "VERSION=1.2.3", "DIST="+dist, "DIST_PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	folder := "workload_exporter-1.2.3." + runtime.GOOS + "-" + runtime.GOARCH
 	for _, file := range []string{folder + ".tar.gz", "workload-exporter-1.2.3.tgz"} {
-		assertContains(t, golden.Read(t, filepath.Join(dist, "sha256sums.txt")), fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(golden.Read(t, filepath.Join(dist, file)))), file))
+		assertContains(t, testkit.Read(t, filepath.Join(dist, "sha256sums.txt")), fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(testkit.Read(t, filepath.Join(dist, file)))), file))
 	}
 	assertContains(t, shell(t, dist, nil, "tar", "-xvzf", folder+".tar.gz"), "rules/workloads.yaml", "dashboards/overview.json", "docs/runbook.md")
 	assertWorksOutsideTheCheckout(t, filepath.Join(dist, folder, "workload_exporter"), "1.2.3")
@@ -67,21 +66,21 @@ func TestImage(t *testing.T) {
 	dist, repository := t.TempDir(), server.Listener.Addr().String()+"/team/workload-exporter"
 	shell(t, tools.Root(), nil, "make", "image", "VERSION=1.2.3", "DIST="+dist, "IMAGE="+repository)
 
-	reference := must.Get(name.NewTag(repository + ":1.2.3"))
-	pushed := must.Get(remote.Index(reference))
+	reference := testkit.Get(name.NewTag(repository + ":1.2.3"))
+	pushed := testkit.Get(remote.Index(reference))
 	if err := validate.Index(pushed); err != nil {
 		t.Error(err)
 	}
 	shell(t, dist, nil, "tar", "-xf", "workload-exporter-1.2.3.oci.tar")
-	if archived := must.Get(must.Get(layout.ImageIndexFromPath(dist)).IndexManifest()).Manifests[0].Digest; archived != must.Get(pushed.Digest()) {
+	if archived := testkit.Get(testkit.Get(layout.ImageIndexFromPath(dist)).IndexManifest()).Manifests[0].Digest; archived != testkit.Get(pushed.Digest()) {
 		t.Errorf("the archive holds %s, not what was pushed", archived)
 	}
 	for _, architecture := range []string{"amd64", "arm64"} {
-		image := must.Get(remote.Image(reference, remote.WithPlatform(v1.Platform{OS: "linux", Architecture: architecture})))
-		config, root := must.Get(image.ConfigFile()), t.TempDir()
+		image := testkit.Get(remote.Image(reference, remote.WithPlatform(v1.Platform{OS: "linux", Architecture: architecture})))
+		config, root := testkit.Get(image.ConfigFile()), t.TempDir()
 		unpack := exec.Command("tar", "-xvf", "-", "-C", root)
-		unpack.Stdin = bytes.NewReader(must.Get(io.ReadAll(mutate.Extract(image))))
-		if files := must.Get(tools.Output(unpack)); files != "workload_exporter\n" || config.Config.User != "65534:65534" {
+		unpack.Stdin = bytes.NewReader(testkit.Get(io.ReadAll(mutate.Extract(image))))
+		if files := testkit.Get(tools.Output(unpack)); files != "workload_exporter\n" || config.Config.User != "65534:65534" {
 			t.Errorf("the image holds %q and runs as %q", files, config.Config.User)
 		}
 		program := filepath.Join(root, config.Config.Entrypoint[0])
@@ -98,8 +97,8 @@ func TestGoInstallFromGit(t *testing.T) {
 	for file := range strings.Lines(shell(t, tools.Root(), nil, "git", "ls-files", "--cached", "--others", "--exclude-standard")) {
 		file = strings.TrimSpace(file)
 		if content, err := os.ReadFile(filepath.Join(tools.Root(), file)); err == nil { // it may be deleted but still listed
-			must.Succeed(os.MkdirAll(filepath.Dir(filepath.Join(repository, file)), 0o700))
-			must.Succeed(os.WriteFile(filepath.Join(repository, file), content, 0o600))
+			testkit.Must(os.MkdirAll(filepath.Dir(filepath.Join(repository, file)), 0o700))
+			testkit.Must(os.WriteFile(filepath.Join(repository, file), content, 0o600))
 		}
 	}
 	// A new version each time, or the module cache would answer with an earlier run's code.

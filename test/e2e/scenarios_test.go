@@ -15,10 +15,8 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // site is a namespace with a pool of nodes, and an exporter that reports on it.
@@ -36,7 +34,7 @@ func newSite(t *testing.T, name string, zones ...string) *site {
 }
 
 func (s *site) create(object Object) {
-	must.Get(controlplane.Create(s.t.Context(), plane.Client, object))
+	testkit.Get(controlplane.Create(s.t.Context(), plane.Client, object))
 }
 
 func (s *site) addNodes(zones ...string) {
@@ -207,7 +205,7 @@ func TestManifestIsComparedWithWhatTheServerStored(t *testing.T) {
 	s.eventually(complete)
 	check := func(edits ...string) string {
 		output, code := once("check", "--kubeconfig", plane.Kubeconfig, "--manifest.namespace", s.name,
-			"--manifest", write(t, "manifest.yaml", strings.NewReplacer(edits...).Replace(golden.Read(t, "testdata/manifest.yaml"))))
+			"--manifest", write(t, "manifest.yaml", strings.NewReplacer(edits...).Replace(testkit.Read(t, "testdata/manifest.yaml"))))
 		return fmt.Sprint(output, "exit ", code)
 	}
 	assertContains(t, check(), "WorkloadRolloutWillDeadlock", "1 finding", "exit 0")
@@ -233,7 +231,7 @@ func TestDumpGivesTheSameGaugesAsTheWatch(t *testing.T) {
 	warning, _ := once("metrics", "--snapshot", partial)
 	command := strings.Fields(regexp.MustCompile(`"kubectl (get .*?)"`).FindStringSubmatch(warning)[1])
 	ofSite := func(metrics string) []string {
-		return slices.DeleteFunc(expect.Verdicts(metrics), func(line string) bool { return !strings.Contains(line, `="mixed`) })
+		return slices.DeleteFunc(testkit.Verdicts(metrics), func(line string) bool { return !strings.Contains(line, `="mixed`) })
 	}
 	for name, flags := range map[string]func() []string{
 		"YAML": func() []string { return []string{"--snapshot", write(t, "dump", run(t, "kubectl", command...))} },
@@ -263,7 +261,7 @@ func TestItOnlyListsAndWatchesWhatItNeeds(t *testing.T) {
 	t.Parallel()
 	proxy := controlplane.NewProxy(plane.Address, false)
 	t.Cleanup(proxy.Close)
-	x := startExporter(t, must.Get(plane.WriteKubeconfig(proxy.Address(), plane.Token)),
+	x := startExporter(t, testkit.Get(plane.WriteKubeconfig(proxy.Address(), plane.Token)),
 		"--no-collector.conditions", "--no-collector.topology", "--no-collector.ports", "--no-collector.volumes", "--no-collector.drain", "--no-collector.findings")
 	x.eventually("workload_exporter_resource_synced 5")
 	var seen []string

@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // secrets holds the content of Secrets by name and key.
@@ -50,7 +50,7 @@ func (e endpoint) scrape(address string, secrets secrets) error {
 	if e.BasicAuth != nil {
 		settings.BasicAuth = &config.BasicAuth{Username: secrets.value(e.BasicAuth.Username), Password: config.Secret(secrets.value(e.BasicAuth.Password))}
 	}
-	return getOK(must.Get(config.NewClientFromConfig(settings, "test")), e.Scheme, address, "/metrics")
+	return getOK(testkit.Get(config.NewClientFromConfig(settings, "test")), e.Scheme, address, "/metrics")
 }
 
 func getOK(client *http.Client, scheme, address, path string) error {
@@ -84,7 +84,7 @@ func TestHelmWebConfigKeepsProbesAndScrapesWorking(t *testing.T) {
 	t.Parallel()
 	const serverTLS = "tls_server_config:\n  cert_file: ../tls/tls.crt\n  key_file: ../tls/tls.key\n"
 	const clientTLS = "  client_auth_type: RequireAndVerifyClientCert\n  client_ca_file: ../tls/ca.crt\n"
-	users := fmt.Sprintf("basic_auth_users: {prometheus: %q}\n", must.Get(bcrypt.GenerateFromPassword([]byte("sesame"), bcrypt.MinCost)))
+	users := fmt.Sprintf("basic_auth_users: {prometheus: %q}\n", testkit.Get(bcrypt.GenerateFromPassword([]byte("sesame"), bcrypt.MinCost)))
 	certificate := controlplane.SelfSigned("test-workload-exporter.secure.svc")
 	for name, test := range map[string]struct{ webConfig, values string }{
 		"TLS":                {serverTLS, "webConfig.tlsSecretName=server"},
@@ -102,14 +102,14 @@ func TestHelmWebConfigKeepsProbesAndScrapesWorking(t *testing.T) {
 			var monitor struct {
 				Spec struct{ Endpoints []endpoint }
 			}
-			must.Succeed(errors.Join(yaml.UnmarshalStrict(render("deployment.yaml"), &deployment), yaml.Unmarshal(render("servicemonitor.yaml"), &monitor)))
+			testkit.Must(errors.Join(yaml.UnmarshalStrict(render("deployment.yaml"), &deployment), yaml.Unmarshal(render("servicemonitor.yaml"), &monitor)))
 
 			root, address, pod := t.TempDir(), controlplane.FreeAddress(), deployment.Spec.Template.Spec
 			container := pod.Containers[0]
 			for i, mount := range container.VolumeMounts {
-				must.Succeed(os.MkdirAll(filepath.Join(root, mount.MountPath), 0o700))
+				testkit.Must(os.MkdirAll(filepath.Join(root, mount.MountPath), 0o700))
 				for key, content := range secrets[pod.Volumes[i].Secret.SecretName] {
-					must.Succeed(os.WriteFile(filepath.Join(root, mount.MountPath, key), []byte(content), 0o600))
+					testkit.Must(os.WriteFile(filepath.Join(root, mount.MountPath, key), []byte(content), 0o600))
 				}
 			}
 			args := []string{"--demo", "--web.listen-address", address}

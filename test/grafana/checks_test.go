@@ -8,8 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // TestEachCheckCanFail spoils a dashboard in one way for each check, and draws it.
@@ -31,11 +30,11 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"false-all-clear", []string{"workload_finding_info", "workload_unknown", "ALERTS", "UNKNOWN", `\"Failed\"`, `\"Unknown\"`}, picture.allClears, "Findings says that all is well"},
 		{"false-reassurance", []string{"workload_finding_info", "workload_unknown", "ALERTS", "UNKNOWN", `\"Failed\"`, `\"Unknown\"`}, picture.reassurances, "Status reassures"},
 	}
-	folder, original := t.TempDir(), golden.Read(t, committed+"/workload.json")
+	folder, original := t.TempDir(), testkit.Read(t, committed+"/workload.json")
 	var shots []shot
 	for _, fault := range faults {
 		spoiled := strings.NewReplacer(append(fault.edits, `"uid": "workload-exporter-workload"`, `"uid": "workload-exporter-`+fault.name+`"`)...).Replace(original)
-		must.Succeed(os.WriteFile(filepath.Join(folder, fault.name+".json"), []byte(spoiled), 0o600))
+		testkit.Must(os.WriteFile(filepath.Join(folder, fault.name+".json"), []byte(spoiled), 0o600))
 		shots = append(shots, shot{"spoiled-" + fault.name, fault.name, wide, workload.Labels})
 	}
 	pictures := draw(t, folder, serve(t, demo, 5), shots...)

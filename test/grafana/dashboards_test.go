@@ -12,9 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 const (
@@ -25,9 +23,9 @@ const (
 var demo scrape
 
 func TestMain(m *testing.M) {
-	folder := must.Get(os.MkdirTemp("", "grafana"))
+	folder := testkit.Get(os.MkdirTemp("", "grafana"))
 	demo = scrapeDemo(folder)
-	must.Succeed(os.RemoveAll(folder))
+	testkit.Must(os.RemoveAll(folder))
 	m.Run()
 }
 
@@ -42,14 +40,14 @@ func due(data scrape, shot shot) scrape {
 	case "overview":
 		return data.problems()
 	case "workload":
-		return data.of(expect.Series{Labels: shot.variables}).problems()
+		return data.of(testkit.Series{Labels: shot.variables}).problems()
 	}
 	return data.named("workload_finding_info").where("topic", topicsOf[shot.dashboard]...)
 }
 
 // everyDashboard opens the Workload dashboard on the given series' workload, and the others on its cluster.
-func everyDashboard(t *testing.T, prefix string, width int, workload expect.Series) (shots []shot) {
-	for _, path := range golden.Glob(t, committed+"/*.json") {
+func everyDashboard(t *testing.T, prefix string, width int, workload testkit.Series) (shots []shot) {
+	for _, path := range testkit.Glob(t, committed+"/*.json") {
 		name := strings.TrimSuffix(filepath.Base(path), ".json")
 		variables := workload.Labels
 		if name != "workload" {
@@ -86,7 +84,7 @@ func judge(t *testing.T, data scrape, minutes int, shots ...shot) map[string]pic
 	return pictures
 }
 
-func troubled(data scrape) expect.Series {
+func troubled(data scrape) testkit.Series {
 	return data.named("ALERTS").where("workload_type", "statefulset")[0]
 }
 
@@ -130,7 +128,7 @@ func crowded() scrape {
 	}
 	var all scrape
 	for i := 0; len(all.named("workload_finding_info")) < 500; i++ {
-		copied := demo.changed(func(series *expect.Series) {
+		copied := demo.changed(func(series *testkit.Series) {
 			for name, value := range series.Labels {
 				switch name {
 				case "namespace", "holder_namespace":
@@ -147,7 +145,7 @@ func crowded() scrape {
 			}
 		})
 		if i > 0 {
-			copied = slices.DeleteFunc(copied, func(series expect.Series) bool { return series.Labels["namespace"] == "" })
+			copied = slices.DeleteFunc(copied, func(series testkit.Series) bool { return series.Labels["namespace"] == "" })
 		}
 		all = append(all, copied...)
 	}
@@ -162,11 +160,11 @@ func TestLongNamesAnd500Findings(t *testing.T) {
 // healthy is the demo without the workloads that have a problem.
 func healthy() scrape {
 	problems := demo.problems()
-	return slices.DeleteFunc(slices.Clone(demo), func(series expect.Series) bool { return len(problems.of(series)) > 0 })
+	return slices.DeleteFunc(slices.Clone(demo), func(series testkit.Series) bool { return len(problems.of(series)) > 0 })
 }
 
 func stale(data scrape) scrape {
-	return data.changed(func(series *expect.Series) {
+	return data.changed(func(series *testkit.Series) {
 		if series.Name == "workload_exporter_resource_synced" && series.Labels["resource"] == "pods" {
 			series.Value = 0
 		}
@@ -175,8 +173,8 @@ func stale(data scrape) scrape {
 
 func TestAllIsWellDiffersFromMissingData(t *testing.T) {
 	well, blind := healthy().in("well"), stale(healthy()).in("blind")
-	workload := func(data scrape) expect.Series { return data.named("workload_replicas_available")[0] }
-	unknown := well.changed(func(series *expect.Series) { series.Labels["workload"] = "unknown" })
+	workload := func(data scrape) testkit.Series { return data.named("workload_replicas_available")[0] }
+	unknown := well.changed(func(series *testkit.Series) { series.Labels["workload"] = "unknown" })
 	wellShots, blindShots := everyDashboard(t, "well", narrow, workload(well)), everyDashboard(t, "blind", narrow, workload(blind))
 	blindShots = append(blindShots,
 		shot{"no-exporter", "overview", narrow, map[string]string{"cluster": "unknown"}}, shot{"no-such-workload", "workload", narrow, workload(unknown).Labels})

@@ -17,8 +17,7 @@ import (
 	"time"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -26,17 +25,17 @@ import (
 var end = time.Date(2026, 12, 1, 12, 0, 0, 0, time.UTC)
 
 // scrape is what Prometheus holds at one instant, ALERTS included.
-type scrape []expect.Series
+type scrape []testkit.Series
 
 func (s scrape) named(name string) scrape {
-	return slices.DeleteFunc(slices.Clone(s), func(series expect.Series) bool { return series.Name != name })
+	return slices.DeleteFunc(slices.Clone(s), func(series testkit.Series) bool { return series.Name != name })
 }
 
 func (s scrape) where(label string, values ...string) scrape {
-	return slices.DeleteFunc(slices.Clone(s), func(series expect.Series) bool { return !slices.Contains(values, series.Labels[label]) })
+	return slices.DeleteFunc(slices.Clone(s), func(series testkit.Series) bool { return !slices.Contains(values, series.Labels[label]) })
 }
 
-func (s scrape) of(workload expect.Series) scrape {
+func (s scrape) of(workload testkit.Series) scrape {
 	for _, label := range []string{"namespace", "workload_type", "workload"} {
 		s = s.where(label, workload.Labels[label])
 	}
@@ -48,7 +47,7 @@ func (s scrape) problems() scrape {
 }
 
 // changed returns a copy in which each series has been edited.
-func (s scrape) changed(edit func(*expect.Series)) scrape {
+func (s scrape) changed(edit func(*testkit.Series)) scrape {
 	s = slices.Clone(s)
 	for i := range s {
 		s[i].Labels = maps.Clone(s[i].Labels)
@@ -58,7 +57,7 @@ func (s scrape) changed(edit func(*expect.Series)) scrape {
 }
 
 func (s scrape) in(cluster string) scrape {
-	return s.changed(func(series *expect.Series) { series.Labels["cluster"] = cluster })
+	return s.changed(func(series *testkit.Series) { series.Labels["cluster"] = cluster })
 }
 
 func (s scrape) text() string {
@@ -75,10 +74,10 @@ func (s scrape) text() string {
 
 // scrapeDemo returns what `metrics --demo` prints, with the alerts that `check --demo` reports.
 func scrapeDemo(folder string) scrape {
-	exporter := must.Get(tools.BuildExporter(folder))
-	demo := scrape(expect.Parse(must.Get(tools.Output(exec.Command(exporter, "metrics", "--demo"))))).changed(func(series *expect.Series) {
+	exporter := testkit.Get(tools.BuildExporter(folder))
+	demo := scrape(testkit.Parse(testkit.Get(tools.Output(exec.Command(exporter, "metrics", "--demo"))))).changed(func(series *testkit.Series) {
 		for name, escaped := range series.Labels {
-			series.Labels[name] = must.Get(strconv.Unquote(`"` + escaped + `"`))
+			series.Labels[name] = testkit.Get(strconv.Unquote(`"` + escaped + `"`))
 		}
 	})
 	// The exit code says that there are problems. A real failure leaves no JSON.
@@ -91,7 +90,7 @@ func scrapeDemo(folder string) scrape {
 	}
 	for _, alert := range report.Alerts {
 		alert.Labels["alertstate"] = "firing"
-		demo = append(demo, expect.Series{Name: "ALERTS", Labels: alert.Labels, Value: 1})
+		demo = append(demo, testkit.Series{Name: "ALERTS", Labels: alert.Labels, Value: 1})
 	}
 	if len(demo.named("workload_finding_info")) == 0 {
 		panic("the demo has no findings")
@@ -105,19 +104,19 @@ func serve(t *testing.T, data scrape, minutes int) string {
 	folder := t.TempDir()
 	write := func(name, content string) string {
 		path := filepath.Join(folder, name)
-		must.Succeed(os.WriteFile(path, []byte(content), 0o600))
+		testkit.Must(os.WriteFile(path, []byte(content), 0o600))
 		return path
 	}
 	backfill := exec.CommandContext(t.Context(), "node", "backfill.mjs", write("metrics", data.text()))
 	backfill.Env = append(os.Environ(), fmt.Sprint("HISTORY_MINUTES=", minutes))
 	blocks := filepath.Join(folder, "blocks")
-	must.Get(tools.Run(t.Context(), "promtool", "tsdb", "create-blocks-from", "openmetrics", write("history", must.Get(tools.Output(backfill))), blocks))
+	testkit.Get(tools.Run(t.Context(), "promtool", "tsdb", "create-blocks-from", "openmetrics", write("history", testkit.Get(tools.Output(backfill))), blocks))
 
 	address := controlplane.FreeAddress()
-	prometheus := must.Get(controlplane.StartProcess(filepath.Join(folder, "log"), must.Get(tools.Find("prometheus")),
+	prometheus := testkit.Get(controlplane.StartProcess(filepath.Join(folder, "log"), testkit.Get(tools.Find("prometheus")),
 		"--config.file="+write("config", "{}"), "--storage.tsdb.path="+blocks, "--storage.tsdb.retention.time=100y", "--web.listen-address="+address))
 	t.Cleanup(prometheus.Kill)
-	must.Succeed(prometheus.Await(t.Context(), 2*time.Minute, func() error {
+	testkit.Must(prometheus.Await(t.Context(), 2*time.Minute, func() error {
 		response, err := http.Get("http://" + address + "/-/ready")
 		if err != nil {
 			return err

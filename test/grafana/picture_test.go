@@ -15,8 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -59,7 +58,7 @@ func draw(t *testing.T, dashboards, prometheus string, shots ...shot) map[string
 	arguments := []string{"shoot.mjs", dashboards, prometheus, folder}
 	for _, shot := range shots {
 		arguments = append(arguments, shot.argument())
-		must.Succeed(os.RemoveAll(filepath.Join(folder, shot.name+".json")))
+		testkit.Must(os.RemoveAll(filepath.Join(folder, shot.name+".json")))
 	}
 	_, failure := tools.Output(exec.CommandContext(t.Context(), "node", arguments...))
 	pictures, explained := map[string]picture{}, false
@@ -69,7 +68,7 @@ func draw(t *testing.T, dashboards, prometheus string, shots ...shot) map[string
 			t.Fatal(cmp.Or(failure, err))
 		}
 		var drawn picture
-		must.Succeed(json.Unmarshal(content, &drawn))
+		testkit.Must(json.Unmarshal(content, &drawn))
 		pictures[shot.name], explained = drawn, explained || len(drawn.errors()) > 0
 	}
 	// The harness also fails for a panel's error, which is for the caller to judge.
@@ -164,7 +163,7 @@ func (p picture) absent(problems scrape) (found []string) {
 }
 
 // title is how the dashboards name a series' workload.
-func title(series expect.Series) string {
+func title(series testkit.Series) string {
 	labels := series.Labels
 	return fmt.Sprintf("%s (%s)", strings.Trim(labels["cluster"]+"/"+labels["namespace"]+"/"+labels["workload"], "/"), labels["workload_type"])
 }
@@ -174,9 +173,9 @@ func (p picture) links() (links []*url.URL) {
 	for _, panel := range p.Panels {
 		var tables []struct{ Links []string }
 		if panel.Drawn.Columns != nil {
-			must.Succeed(json.Unmarshal(panel.Shows, &tables))
+			testkit.Must(json.Unmarshal(panel.Shows, &tables))
 			for _, link := range tables[0].Links {
-				links = append(links, must.Get(url.Parse(link)))
+				links = append(links, testkit.Get(url.Parse(link)))
 			}
 		}
 	}

@@ -23,7 +23,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -41,8 +41,8 @@ func buildGuest(ctx context.Context) (string, error) {
 		return "", err
 	}
 	inputs := []byte(kubelet)
-	for _, path := range must.Get(fs.Glob(guestFiles, "guest/*")) {
-		inputs = append(inputs, must.Get(guestFiles.ReadFile(path))...)
+	for _, path := range testkit.Get(fs.Glob(guestFiles, "guest/*")) {
+		inputs = append(inputs, testkit.Get(guestFiles.ReadFile(path))...)
 	}
 	built := filepath.Join(cache, "workload_exporter", fmt.Sprintf("guest-%.6x", sha256.Sum256(inputs)))
 	if _, err := os.Stat(built); err == nil {
@@ -68,14 +68,14 @@ func writeImages(busybox, path string) error {
 	}
 	var content bytes.Buffer
 	archive := tar.NewWriter(&content)
-	must.Succeed(archive.WriteHeader(&tar.Header{Name: "bin/busybox", Mode: 0o755, Size: int64(len(program))}))
-	must.Get(archive.Write(program))
+	testkit.Must(archive.WriteHeader(&tar.Header{Name: "bin/busybox", Mode: 0o755, Size: int64(len(program))}))
+	testkit.Get(archive.Write(program))
 	for applet := range strings.FieldsSeq("sh sleep tail dd httpd") {
-		must.Succeed(archive.WriteHeader(&tar.Header{Name: "bin/" + applet, Typeflag: tar.TypeSymlink, Linkname: "busybox"}))
+		testkit.Must(archive.WriteHeader(&tar.Header{Name: "bin/" + applet, Typeflag: tar.TypeSymlink, Linkname: "busybox"}))
 	}
-	must.Succeed(archive.Close())
-	layer := must.Get(tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content.Bytes())), nil }))
-	image := must.Get(mutate.AppendLayers(must.Get(mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+	testkit.Must(archive.Close())
+	layer := testkit.Get(tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content.Bytes())), nil }))
+	image := testkit.Get(mutate.AppendLayers(testkit.Get(mutate.ConfigFile(empty.Image, &v1.ConfigFile{
 		OS: "linux", Architecture: "amd64", RootFS: v1.RootFS{Type: "layers"},
 		Config: v1.Config{Env: []string{"PATH=/bin"}, Cmd: []string{"sleep", "1000000"}},
 	})), layer))

@@ -8,12 +8,11 @@ import (
 	"testing"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/expect"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestChartRunsFromTheImportedImage(t *testing.T) {
-	must.Succeed(node.Import(imageArchive))
+	testkit.Must(node.Import(imageArchive))
 	s := newScene(t, "monitoring")
 	s.run("kubectl", "label", "namespace", s.namespace, "pod-security.kubernetes.io/enforce=restricted")
 	install := func(values ...string) (podIP string) {
@@ -26,7 +25,7 @@ func TestChartRunsFromTheImportedImage(t *testing.T) {
 	scrape := "wget -qO- http://" + install() + ":10187/metrics | grep ^workload_replicas_available"
 	s.await(func() error {
 		metrics, err := node.Run(scrape)
-		return errors.Join(err, expect.Check(expect.Parse(metrics), `workload_replicas_available{workload="workload-exporter"} 1`))
+		return errors.Join(err, testkit.Check(testkit.Parse(metrics), `workload_replicas_available{workload="workload-exporter"} 1`))
 	})
 	s.alerts("ALERTS none")
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -27,18 +27,18 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	folder := must.Get(os.MkdirTemp("", "kubelet"))
+	folder := testkit.Get(os.MkdirTemp("", "kubelet"))
 	defer func() { _ = os.RemoveAll(folder) }()
 	ctx := context.Background()
-	binary, address = must.Get(tools.BuildExporter(folder)), controlplane.FreeAddress()
+	binary, address = testkit.Get(tools.BuildExporter(folder)), controlplane.FreeAddress()
 	// An idle guest still uses CPU, so everything is built before it boots.
-	must.Get(tools.Output(exec.Command("make", "-C", tools.Root(), "image", "DIST="+folder, "IMAGE=", "VERSION=")))
-	imageArchive = must.Get(filepath.Glob(filepath.Join(folder, "*.oci.tar")))[0]
-	plane = must.Get(controlplane.StartForRealNodes(ctx, folder))
+	testkit.Get(tools.Output(exec.Command("make", "-C", tools.Root(), "image", "DIST="+folder, "IMAGE=", "VERSION=")))
+	imageArchive = testkit.Get(filepath.Glob(filepath.Join(folder, "*.oci.tar")))[0]
+	plane = testkit.Get(controlplane.StartForRealNodes(ctx, folder))
 	defer plane.Stop()
-	must.Succeed(plane.StartControllers(ctx))
-	defer must.Get(controlplane.StartProcess(filepath.Join(folder, "exporter.log"), binary, "--kubeconfig", plane.Kubeconfig, "--web.listen-address", address)).Kill()
-	node = must.Get(Start(ctx, plane, folder))
+	testkit.Must(plane.StartControllers(ctx))
+	defer testkit.Get(controlplane.StartProcess(filepath.Join(folder, "exporter.log"), binary, "--kubeconfig", plane.Kubeconfig, "--web.listen-address", address)).Kill()
+	node = testkit.Get(Start(ctx, plane, folder))
 	defer node.Stop()
 	m.Run()
 }

@@ -25,7 +25,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -144,10 +144,10 @@ func (n *Node) Run(command string) (string, error) {
 }
 
 // Freeze makes the node go dark, until Thaw.
-func (n *Node) Freeze() { must.Succeed(n.qemu.Command.Process.Signal(syscall.SIGSTOP)) }
+func (n *Node) Freeze() { testkit.Must(n.qemu.Command.Process.Signal(syscall.SIGSTOP)) }
 
 // Thaw lets a frozen node go on.
-func (n *Node) Thaw() { must.Succeed(n.qemu.Command.Process.Signal(syscall.SIGCONT)) }
+func (n *Node) Thaw() { testkit.Must(n.qemu.Command.Process.Signal(syscall.SIGCONT)) }
 
 // Stop ends the guest. Its disk is left as it was built.
 func (n *Node) Stop() { n.qemu.Kill() }

@@ -17,9 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
@@ -70,7 +69,7 @@ func (s scene) onNode(command string) string {
 }
 
 func (s scene) create(object fixture.Object) {
-	must.Get(controlplane.Create(s.Context(), plane.Client, object))
+	testkit.Get(controlplane.Create(s.Context(), plane.Client, object))
 }
 
 // deploy makes a Deployment of one pod, whose container runs a shell script.
@@ -126,9 +125,9 @@ func (s scene) shows(expectations string) {
 			return err
 		}
 		defer func() { _ = response.Body.Close() }()
-		var own []expect.Series
+		var own []testkit.Series
 		var findings strings.Builder
-		for _, series := range expect.Parse(string(must.Get(io.ReadAll(response.Body)))) {
+		for _, series := range testkit.Parse(string(testkit.Get(io.ReadAll(response.Body)))) {
 			if series.Labels["namespace"] != s.namespace {
 				continue
 			}
@@ -138,7 +137,7 @@ func (s scene) shows(expectations string) {
 			}
 			own = append(own, series)
 		}
-		if err := expect.Check(own, expectations); err != nil {
+		if err := testkit.Check(own, expectations); err != nil {
 			return fmt.Errorf("%w\nThe findings are:\n%s", err, &findings)
 		}
 		s.Log(&findings)
@@ -157,12 +156,12 @@ func (s scene) alerts(expectations string) {
 		var report struct {
 			Alerts []struct{ Labels, Annotations map[string]string }
 		}
-		must.Succeed(json.Unmarshal([]byte(output), &report))
-		var alerts []expect.Series
+		testkit.Must(json.Unmarshal([]byte(output), &report))
+		var alerts []testkit.Series
 		for _, alert := range report.Alerts {
-			alerts = append(alerts, expect.Alert(alert.Labels, alert.Annotations))
+			alerts = append(alerts, testkit.Alert(alert.Labels, alert.Annotations))
 		}
-		if err := expect.Check(alerts, expectations); err != nil {
+		if err := testkit.Check(alerts, expectations); err != nil {
 			return fmt.Errorf("%w\n%s", err, output)
 		}
 		return nil

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // Request is what a client asked for. Discovery has no Resource.
@@ -37,7 +37,7 @@ func (r Request) FullList() bool {
 
 func parse(raw *http.Request) Request {
 	request := Request{Done: raw.Context().Done()}
-	must.Succeed(metav1.Convert_url_Values_To_v1_ListOptions(new(raw.URL.Query()), &request.ListOptions, nil))
+	testkit.Must(metav1.Convert_url_Values_To_v1_ListOptions(new(raw.URL.Query()), &request.ListOptions, nil))
 	parts := strings.Split(strings.Replace(raw.URL.Path, "/api/", "/apis//", 1)+"////", "/")[2:]
 	request.Group, request.Version, request.Resource = parts[0], parts[1], parts[2]
 	if parts[4] != "" {
@@ -94,7 +94,7 @@ func (s *Server) list(w http.ResponseWriter, request Request) {
 	history, skipped := s.now().history, 0
 	version := len(history)
 	if request.Continue != "" {
-		must.Get(fmt.Sscan(request.Continue, &version, &skipped))
+		testkit.Get(fmt.Sscan(request.Continue, &version, &skipped))
 	}
 	items, position := objects(history[:version], request)[skipped:], metav1.ListMeta{ResourceVersion: strconv.Itoa(version)}
 	if limit := int(request.Limit); limit > 0 && len(items) > limit {

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // Server is an http.Handler. It knows a resource by its plural name alone.
@@ -63,7 +63,7 @@ func (s *Server) Delete(resource string, object runtime.Object) {
 func (s *Server) Tick() { s.Put("leases", &corev1.Pod{}) }
 
 func (s *Server) record(resource string, action watch.EventType, object runtime.Object) {
-	stored := &unstructured.Unstructured{Object: must.Get(runtime.DefaultUnstructuredConverter.ToUnstructured(object.DeepCopyObject()))}
+	stored := &unstructured.Unstructured{Object: testkit.Get(runtime.DefaultUnstructuredConverter.ToUnstructured(object.DeepCopyObject()))}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	stored.SetResourceVersion(strconv.Itoa(len(s.history) + 1))

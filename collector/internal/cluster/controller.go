@@ -9,7 +9,7 @@ type Controller struct {
 	Owner *Owner
 	// Labels, Template and Settings are nil for one that belongs to a Deployment or CronJob. A custom kind may lack them too.
 	Labels   *Labels
-	Template *Shape
+	Template *PodSpec
 	Settings *Settings
 
 	Deployment  *Deployment

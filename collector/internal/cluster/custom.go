@@ -6,7 +6,7 @@ import "slices"
 // own copy. It takes the controller away from one that is no service.
 func (j *joiner) completeCustom(workload *Workload, nodes *Nodes) {
 	controller := workload.Controller
-	oneShot := slices.ContainsFunc(workload.Pods, func(pod *Member) bool { return pod.Placement.OneShot })
+	oneShot := slices.ContainsFunc(workload.Pods, func(pod *PodInfo) bool { return pod.Placement.OneShot })
 	if oneShot || (controller.Inferred || j.delegating[workload.ID]) && len(workload.Pods)+len(workload.Children) == 0 {
 		workload.Controller, workload.Children, workload.History = nil, nil, nil
 		for _, pod := range workload.Pods {

@@ -148,7 +148,7 @@ func (s *Store) noteArrival(next, old *Pod, now Time) {
 	case old == nil:
 		for i, vacancy := range slices.Backward(memory.Vacancies) {
 			if vacancy.Slot == slot {
-				next.Trouble = new(*next.Trouble)
+				next.PodStatus = new(*next.PodStatus)
 				next.Replaces, memory.Vacancies = vacancy, slices.Concat(memory.Vacancies[:i], memory.Vacancies[i+1:])
 				break
 			}
@@ -160,7 +160,7 @@ func (s *Store) noteArrival(next, old *Pod, now Time) {
 // keepEvidence carries over what the kubelet's reports drop and bring back, so that a finding's text holds still.
 func keepEvidence(next, old *Pod, now Time) {
 	if old.Replaces.Since != 0 && !next.Available(now, 0) {
-		next.Trouble = new(*next.Trouble)
+		next.PodStatus = new(*next.PodStatus)
 		next.Replaces = old.Replaces
 	}
 	for i := range next.Containers {

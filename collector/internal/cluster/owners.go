@@ -75,7 +75,7 @@ func joinOwners(snapshot *Snapshot, copied *contents, spares *spares) {
 }
 
 // addPods returns the unfinished pods, with each workload's side by side, and a pointer to each.
-func (j *joiner) addPods(pods []*Pod, nodes *Nodes, spares *spares) ([]Member, []*Member) {
+func (j *joiner) addPods(pods []*Pod, nodes *Nodes, spares *spares) ([]PodInfo, []*PodInfo) {
 	// Neighbours with one owner share a lineage.
 	startsRun := func(i int) bool {
 		return i == 0 || pods[i].Owner == nil || pods[i].Owner != pods[i-1].Owner || pods[i].Static != pods[i-1].Static
@@ -110,7 +110,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes, spares *spares) ([]Member, [
 			workload.Pods, used = pointers[used:used:used+workload.size], used+workload.size
 		}
 		workload.Pods = workload.Pods[:len(workload.Pods)+1]
-		*workload.Pods[len(workload.Pods)-1] = Member{pod, line.workload, line.parent, nodes.Index(pod.NodeName)}
+		*workload.Pods[len(workload.Pods)-1] = PodInfo{pod, line.workload, line.parent, nodes.Index(pod.NodeName)}
 	}
 	return members, pointers
 }
@@ -118,7 +118,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes, spares *spares) ([]Member, [
 func (h *History) add(finished *Pod) {
 	h.Finished++
 	h.LastFinish, h.FirstStart = max(h.LastFinish, finished.Finished), Earliest(h.FirstStart, finished.Started)
-	if finished.Trouble != Untroubled {
+	if finished.PodStatus != PlainStatus {
 		h.Failed = append(h.Failed, finished)
 	}
 }

@@ -21,9 +21,9 @@ const (
 // is dropped. A finished pod has only its owner, node, times and trouble.
 type Pod struct {
 	Key
-	Shape
-	// Trouble is never nil. Most pods share Untroubled.
-	*Trouble
+	PodSpec
+	// PodStatus is never nil. Most pods share PlainStatus.
+	*PodStatus
 	Owner    *Owner
 	NodeName string
 	Resize   *Resize

@@ -134,7 +134,7 @@ type VolumeTerms struct {
 // Volume is a PersistentVolume's record.
 type Volume struct {
 	Key
-	Reach *Reach // nil if every node can reach it
+	Topology *VolumeTopology // nil if every node can reach it
 	// Class and Capacity are set while the volume is Available to a claim.
 	Class    string
 	Capacity int64
@@ -144,8 +144,8 @@ type Volume struct {
 	OneNode bool
 }
 
-// Reach says which nodes can use a volume.
-type Reach struct {
+// VolumeTopology says which nodes can use a volume.
+type VolumeTopology struct {
 	Affinity *NodeFilter
 	Zones    []Requirement // from the volume's zone and region labels
 }
@@ -158,8 +158,8 @@ var VolumeZoneLabels = [...]string{
 // StorageClass is a StorageClass's record.
 type StorageClass struct {
 	Key
-	// Reach is from allowedTopologies, and nil without them.
-	Reach            *Reach
+	// Topology is from allowedTopologies, and nil without them.
+	Topology         *VolumeTopology
 	WaitsForConsumer bool
 	// Static is set if it has no provisioner, so that its volumes must exist beforehand.
 	Static     bool

@@ -69,8 +69,8 @@ type Usage struct {
 	ReservedByContainer int64
 }
 
-// Demand is what a pod asks for and was granted. Pods with equal requests share it, unless they are being resized.
-type Demand struct {
+// ResourceRequirements is what a pod asks for and was granted. Pods with equal requests share it, unless they are being resized.
+type ResourceRequirements struct {
 	Usage []Usage
 	// Limits matter to quotas.
 	Limits Resources

@@ -16,7 +16,7 @@ type Snapshot struct {
 	// Workloads is sorted by namespace, type and name.
 	Workloads []*Workload
 	// Pods holds every pod that has not finished, in no order.
-	Pods  []Member
+	Pods  []PodInfo
 	Nodes *Nodes
 
 	Namespaces map[Key]*Namespace
@@ -30,13 +30,13 @@ type Snapshot struct {
 	events      []*Event
 	eventsByKey map[Key]*Event
 	// pointers backs the Pods of every workload.
-	pointers []*Member
+	pointers []*PodInfo
 }
 
 // spares holds what grows with the number of pods, between snapshots.
 type spares struct {
-	members  Spare[Member]
-	pointers Spare[*Member]
+	members  Spare[PodInfo]
+	pointers Spare[*PodInfo]
 }
 
 // Recycle lets the next snapshot have this one's memory. Nothing may use it or its workloads afterwards.

@@ -34,7 +34,7 @@ type Workload struct {
 	// Children are the ReplicaSets of a Deployment or a custom kind, or the Jobs of a CronJob.
 	Children []*Controller
 	// Pods are its unfinished pods, in no order.
-	Pods []*Member
+	Pods []*PodInfo
 	// Revision is a DaemonSet's newest ControllerRevision.
 	Revision *Revision
 	// History holds, for each of its controllers, what is known of the pods that it no longer has.
@@ -64,8 +64,8 @@ type History struct {
 	Finished   int
 }
 
-// Member is a pod in a snapshot.
-type Member struct {
+// PodInfo is a pod in a snapshot.
+type PodInfo struct {
 	*Pod
 	// Workload is nil while the kind of the pod's controller is unknown.
 	Workload *Workload
@@ -76,7 +76,7 @@ type Member struct {
 }
 
 // Holder names the pod's workload, the pod itself if it has none, or its direct controller if the rest is unknown.
-func (m *Member) Holder() ID {
+func (m *PodInfo) Holder() ID {
 	if m.Workload == nil {
 		return ID{m.Namespace, m.Owner.Type, m.Owner.Name}
 	}
@@ -86,6 +86,6 @@ func (m *Member) Holder() ID {
 }
 
 // CompareAge orders pods from the oldest, and then by name so that the order of events cannot matter.
-func CompareAge(a, b *Member) int {
+func CompareAge(a, b *PodInfo) int {
 	return cmp.Or(cmp.Compare(a.Created, b.Created), strings.Compare(a.Name, b.Name), strings.Compare(a.Namespace, b.Namespace))
 }

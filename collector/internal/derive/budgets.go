@@ -25,10 +25,10 @@ func (b *Budget) allows(healthy int) bool {
 func (b *Budget) Strict() bool { return !b.allows(b.AtFullHealth) }
 
 // IsHealthy reports whether a budget counts the pod as healthy.
-func IsHealthy(pod *cluster.Member) bool { return pod.Ready && !pod.Terminating() }
+func IsHealthy(pod *cluster.PodInfo) bool { return pod.Ready && !pod.Terminating() }
 
 // MayEvict applies the eviction API's rules to a pod and the budgets that cover it.
-func MayEvict(pod *cluster.Member, budgets []*Budget) bool {
+func MayEvict(pod *cluster.PodInfo, budgets []*Budget) bool {
 	switch {
 	case pod.Phase == cluster.PhasePending || pod.Terminating() || len(budgets) == 0:
 		return true
@@ -70,7 +70,7 @@ func countBudget(v *View, record *cluster.DisruptionBudget, covering namespaceBu
 	}
 	var last *cluster.Labels
 	lasting, pods := map[*cluster.Workload]int{}, 0
-	v.Placement.VisitMatching(record.Namespace, record.Selector, func(pod *cluster.Member) {
+	v.Placement.VisitMatching(record.Namespace, record.Selector, func(pod *cluster.PodInfo) {
 		if pod.Workload.Proposed() {
 			return
 		}
@@ -121,7 +121,7 @@ func (b *Budget) addWorkload(workload *cluster.Workload, matched int) {
 		desired := workload.Controller.Desired()
 		b.Expected += desired
 		// A budget may pick only some of a workload's pods, such as a database's primary.
-		if !workload.Proposed() && matched < desired && slices.ContainsFunc(workload.Pods, func(pod *cluster.Member) bool { return !b.Selector.Matches(*pod.Labels) }) {
+		if !workload.Proposed() && matched < desired && slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return !b.Selector.Matches(*pod.Labels) }) {
 			desired = matched
 		}
 		b.AtFullHealth += desired
@@ -131,7 +131,7 @@ func (b *Budget) addWorkload(workload *cluster.Workload, matched int) {
 // Drain is what a workload's budgets do to the draining of its nodes.
 type Drain struct {
 	// Blocked holds the pods on cordoned nodes that may not be evicted, oldest first, and BlockedBy the budgets of the first.
-	Blocked   []*cluster.Member
+	Blocked   []*cluster.PodInfo
 	BlockedBy []*Budget
 	// Strict holds a budget that allows no eviction even at full health, or the several that cover one pod.
 	Strict []*Budget

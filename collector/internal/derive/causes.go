@@ -34,7 +34,7 @@ func (c *Causes) commonest() string {
 }
 
 // CauseOf says why a pod is not available.
-func CauseOf(v *View, pod *cluster.Member) cluster.Cause {
+func CauseOf(v *View, pod *cluster.PodInfo) cluster.Cause {
 	switch {
 	case !pod.Placed():
 		return unplacedCause(v, pod)
@@ -54,12 +54,12 @@ func CauseOf(v *View, pod *cluster.Member) cluster.Cause {
 	return cluster.CauseStarting
 }
 
-func onDeadNode(v *View, pod *cluster.Member) bool {
+func onDeadNode(v *View, pod *cluster.PodInfo) bool {
 	return v.knows(cluster.KindNode) && pod.Placed() && !v.Nodes.Ready.Has(pod.Node)
 }
 
 // unplacedCause works out what the scheduler's message cannot name, and takes its word for the rest.
-func unplacedCause(v *View, pod *cluster.Member) cluster.Cause {
+func unplacedCause(v *View, pod *cluster.PodInfo) cluster.Cause {
 	switch {
 	case pod.Terminating():
 		return cluster.CauseTerminating
@@ -67,7 +67,7 @@ func unplacedCause(v *View, pod *cluster.Member) cluster.Cause {
 		return cluster.CauseSchedulingGated
 	case !v.knows(cluster.KindNode):
 		return causeInMessage(v, pod)
-	case v.Placement.Eligible(&pod.Shape).Empty():
+	case v.Placement.Eligible(&pod.PodSpec).Empty():
 		return cluster.CauseNoEligibleNode
 	case v.Placement.PortsCloseAll(pod):
 		return cluster.CausePortConflict
@@ -80,7 +80,7 @@ func unplacedCause(v *View, pod *cluster.Member) cluster.Cause {
 }
 
 // causeInMessage is for a dump that lacks the objects from which a cause would be worked out. A watching exporter waits for them.
-func causeInMessage(v *View, pod *cluster.Member) cluster.Cause {
+func causeInMessage(v *View, pod *cluster.PodInfo) cluster.Cause {
 	says := func(fragments ...string) bool {
 		return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(pod.Message, fragment) })
 	}
@@ -99,7 +99,7 @@ func causeInMessage(v *View, pod *cluster.Member) cluster.Cause {
 }
 
 // ObstaclesFor returns the evidence for an unplaced pod's cause. It is empty if the rules here do not bear the scheduler out.
-func ObstaclesFor(v *View, pod *cluster.Member, cause cluster.Cause) []placement.Obstacle {
+func ObstaclesFor(v *View, pod *cluster.PodInfo, cause cluster.Cause) []placement.Obstacle {
 	if !v.knows(cluster.KindNode) {
 		return nil
 	}
@@ -116,7 +116,7 @@ func ObstaclesFor(v *View, pod *cluster.Member, cause cluster.Cause) []placement
 }
 
 // LastObstacles returns the cause and evidence of the last rule that rejects a pod, or CauseNone if a node takes it.
-func LastObstacles(v *View, pod *cluster.Member) (cluster.Cause, []placement.Obstacle) {
+func LastObstacles(v *View, pod *cluster.PodInfo) (cluster.Cause, []placement.Obstacle) {
 	verdict := v.Placement.Filter(pod)
 	if verdict.Cause() == cluster.CauseNone || len(verdict.Rejections) == 0 {
 		return verdict.Cause(), nil
@@ -129,8 +129,8 @@ func LastObstacles(v *View, pod *cluster.Member) (cluster.Cause, []placement.Obs
 }
 
 // MoreNodesCouldMend reports whether a node that an autoscaler adds might take a pod that no node takes today.
-func MoreNodesCouldMend(v *View, pod *cluster.Member, obstacles []placement.Obstacle) bool {
-	return !v.Placement.Confined(pod.Namespace, &pod.Shape) && !slices.ContainsFunc(obstacles, func(obstacle placement.Obstacle) bool {
+func MoreNodesCouldMend(v *View, pod *cluster.PodInfo, obstacles []placement.Obstacle) bool {
+	return !v.Placement.Confined(pod.Namespace, &pod.PodSpec) && !slices.ContainsFunc(obstacles, func(obstacle placement.Obstacle) bool {
 		switch reason := obstacle.Reason.(type) {
 		case placement.ClaimInUse, placement.ClaimUnusable:
 			return true

@@ -5,7 +5,7 @@ import (
 )
 
 // clockOf returns the moment from which a workload's deadline runs.
-func clockOf(v *View, workload *cluster.Workload, count *census) cluster.Time {
+func clockOf(v *View, workload *cluster.Workload, count *podCounts) cluster.Time {
 	var clock cluster.Time
 	hasBrokenPod := false
 	for _, pod := range count.unavailable {
@@ -43,7 +43,7 @@ func clockOf(v *View, workload *cluster.Workload, count *census) cluster.Time {
 
 // turnOf returns when the turn came of a new pod that queued behind others, as for a host port, or else 0.
 // Without it, the last pod of a slow rollout would be charged with the time that the pods before it took.
-func turnOf(count *census, pod UnavailablePod) cluster.Time {
+func turnOf(count *podCounts, pod UnavailablePod) cluster.Time {
 	switch {
 	case pod.Outdated || pod.Cause.OwnFault():
 	case pod.Placed() && pod.Started >= pod.Created.Add(settling):
@@ -63,7 +63,7 @@ func vacantSince(workload *cluster.Workload, vacancy cluster.Vacancy) cluster.Ti
 	return vacancy.Since
 }
 
-func lastActivity(workload *cluster.Workload, count *census) cluster.Time {
+func lastActivity(workload *cluster.Workload, count *podCounts) cluster.Time {
 	controller := workload.Controller
 	latest := max(controller.Created, controller.LastCondition, controller.SpecChanged, count.newestEmptyNode)
 	for _, history := range workload.History {

@@ -68,8 +68,8 @@ type Status struct {
 	Details                      []Detail
 	// Unavailable is nil if every pod is available.
 	Unavailable *Causes
-	// Trouble is the evidence. It is nil if there is nothing to tell.
-	Trouble *Trouble
+	// Evidence is the evidence. It is nil if there is nothing to tell.
+	Evidence *Evidence
 }
 
 func (s *Status) set(condition Condition, holds bool) {
@@ -93,11 +93,11 @@ func (s *Status) Detail(condition Condition) Detail {
 	return Detail{}
 }
 
-func (s *Status) trouble() *Trouble {
-	if s.Trouble == nil {
-		s.Trouble = &Trouble{}
+func (s *Status) evidence() *Evidence {
+	if s.Evidence == nil {
+		s.Evidence = &Evidence{}
 	}
-	return s.Trouble
+	return s.Evidence
 }
 
 func (s *Status) addUnavailable(cause cluster.Cause, pods int) {
@@ -120,7 +120,7 @@ func StatusOf(v *View, workload *cluster.Workload) (status Status) {
 		status = replicatedStatus(v, workload)
 	}
 	if restart := restartOf(v, workload); restart != nil {
-		status.trouble().Restarting = restart
+		status.evidence().Restarting = restart
 	}
 	return status
 }
@@ -136,7 +136,7 @@ func podStatus(v *View, workload *cluster.Workload) Status {
 		default:
 			cause := CauseOf(v, pod)
 			status.addUnavailable(cause, 1)
-			status.trouble().Pods = append(status.trouble().Pods, UnavailablePod{Member: pod, Cause: cause})
+			status.evidence().Pods = append(status.evidence().Pods, UnavailablePod{PodInfo: pod, Cause: cause})
 		}
 	}
 	return status
@@ -146,14 +146,14 @@ func statusByPodsAlone(v *View, workload *cluster.Workload) Status {
 	status := podStatus(v, workload)
 	// Without its object or all of its pods, a built-in kind's count is unknown.
 	status.Counted = !cluster.IsBuiltInType(workload.Type) && !workload.Incomplete
-	if trouble := status.Trouble; trouble != nil {
-		trouble.judgeEachPod(v, v.Options.Deadlines[cluster.KindPod])
+	if evidence := status.Evidence; evidence != nil {
+		evidence.judgeEachPod(v, v.Options.Deadlines[cluster.KindPod])
 	}
 	return status
 }
 
 func replicatedStatus(v *View, workload *cluster.Workload) Status {
-	count, known := takeCensus(v, workload)
+	count, known := countPods(v, workload)
 	if !known {
 		return statusByPodsAlone(v, workload)
 	}
@@ -169,12 +169,12 @@ func replicatedStatus(v *View, workload *cluster.Workload) Status {
 	}
 	setConditions(v, workload, &count, &status)
 	if !status.Holding.Has(Complete) || len(count.unavailable) > 0 {
-		status.Trouble = troubleOf(v, workload, &count, &status)
+		status.Evidence = evidenceOf(v, workload, &count, &status)
 	}
 	return status
 }
 
-func setConditions(v *View, workload *cluster.Workload, count *census, status *Status) {
+func setConditions(v *View, workload *cluster.Workload, count *podCounts, status *Status) {
 	controller := workload.Controller
 	status.set(Available, count.available >= count.desired-maxUnavailable(controller))
 	status.set(Operational, count.available >= count.desired-tolerance(controller, count.desired))

@@ -31,7 +31,7 @@ func exclusionsOf(v *View, r *rollout) []exclusion {
 	var found []exclusion
 	if ports := v.Placement.HostPorts(r.incoming.Placement); len(ports) > 0 {
 		byPort := exclusion{cause: cluster.CausePortConflict, sameRevision: true, nextRevision: true}
-		byPort.blockers = nodesOf(r.outdated, func(old *cluster.Member) bool {
+		byPort.blockers = nodesOf(r.outdated, func(old *cluster.PodInfo) bool {
 			return slices.ContainsFunc(v.Placement.HostPorts(old.Placement), func(held cluster.HostPort) bool {
 				return slices.ContainsFunc(ports, held.Conflicts)
 			})
@@ -39,20 +39,20 @@ func exclusionsOf(v *View, r *rollout) []exclusion {
 		found = append(found, byPort)
 	}
 	for _, key := range antiAffinityKeys(r) {
-		repels := func(holder, other *cluster.Shape) bool {
+		repels := func(holder, other *cluster.PodSpec) bool {
 			return v.Placement.Repels(holder, key, r.workload.Namespace, *other.Labels)
 		}
 		byTerm := exclusion{
 			cause:        cluster.CauseAntiAffinity,
 			key:          key,
 			domains:      v.Nodes.Domains(key),
-			sameRevision: repels(&r.incoming.Shape, &r.incoming.Shape),
-			nextRevision: repels(new(revised(r.workload, r.incoming.Shape, "next")), &r.incoming.Shape),
+			sameRevision: repels(&r.incoming.PodSpec, &r.incoming.PodSpec),
+			nextRevision: repels(new(revised(r.workload, r.incoming.PodSpec, "next")), &r.incoming.PodSpec),
 		}
 		// An old pod's own terms go on blocking after the template has dropped them.
-		byTerm.blockers = nodesOf(r.outdated, func(old *cluster.Member) bool {
+		byTerm.blockers = nodesOf(r.outdated, func(old *cluster.PodInfo) bool {
 			return byTerm.domains.Labelled.Has(old.Node) &&
-				(repels(&r.incoming.Shape, &old.Shape) || repels(&old.Shape, &r.incoming.Shape))
+				(repels(&r.incoming.PodSpec, &old.PodSpec) || repels(&old.PodSpec, &r.incoming.PodSpec))
 		})
 		if byTerm.sameRevision || byTerm.nextRevision || len(byTerm.blockers) > 0 {
 			found = append(found, byTerm)
@@ -78,7 +78,7 @@ func antiAffinityKeys(r *rollout) []string {
 	return keys
 }
 
-func nodesOf(pods []*cluster.Member, accept func(*cluster.Member) bool) []int32 {
+func nodesOf(pods []*cluster.PodInfo, accept func(*cluster.PodInfo) bool) []int32 {
 	var nodes []int32
 	for _, pod := range pods {
 		if pod.Node != cluster.NoNode && accept(pod) {

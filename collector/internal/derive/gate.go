@@ -33,12 +33,12 @@ func ShortfallOf(v *View, workload *cluster.Workload) *Shortfall {
 // release is one manifest's pods on their way to nodes.
 type release struct {
 	workload *cluster.Workload
-	shape    cluster.Shape
+	spec     cluster.PodSpec
 	// kept are its pods that are up to date and placed. The nodes of the others are vacated.
-	kept    []*cluster.Member
+	kept    []*cluster.PodInfo
 	vacated cluster.NodeSet
 	// waiting holds a pod for each that is still to be placed, as far as they differ. Each stands for copies of them.
-	waiting         []*cluster.Member
+	waiting         []*cluster.PodInfo
 	copies, desired int
 }
 
@@ -65,7 +65,7 @@ func applyManifests(v *View) {
 		case r.workload.Controller.Job != nil:
 			return 3
 		}
-		return 1 + min(1, len(r.shape.Placement.Affinity))
+		return 1 + min(1, len(r.spec.Placement.Affinity))
 	}
 	slices.SortStableFunc(releases, func(a, b *release) int { return rank(a) - rank(b) })
 	for _, r := range releases {
@@ -86,7 +86,7 @@ func makeWay(v *View, workload *cluster.Workload, quota quotaLedger) *release {
 	controller := workload.Controller
 	latest, _ := latestTemplateOf(v, workload)
 	r := &release{workload: workload, vacated: v.Nodes.None(), desired: controller.Desired(), copies: 1}
-	r.shape = revised(workload, withPriority(v, *controller.Template), "new")
+	r.spec = revised(workload, withPriority(v, *controller.Template), "new")
 	for _, pod := range slices.SortedFunc(slices.Values(workload.Pods), cluster.CompareAge) {
 		wanted := controller.Kind == cluster.KindDaemonSet || len(r.kept) < r.desired
 		if wanted && pod.Parent != nil && pod.Node != cluster.NoNode && !pod.Terminating() && latest.isCurrent(pod) {
@@ -94,13 +94,13 @@ func makeWay(v *View, workload *cluster.Workload, quota quotaLedger) *release {
 			continue
 		}
 		if countsForQuota(v, pod) {
-			quota.charge(&pod.Shape, -1)
+			quota.charge(&pod.PodSpec, -1)
 		}
 		r.vacated.Add(pod.Node)
 		v.Placement.Evict(pod)
 	}
 	if len(r.kept) > 0 && controller.Kind == cluster.KindDeployment {
-		r.shape = r.kept[0].Shape
+		r.spec = r.kept[0].PodSpec
 	}
 	switch {
 	case controller.Kind == cluster.KindDaemonSet:
@@ -111,7 +111,7 @@ func makeWay(v *View, workload *cluster.Workload, quota quotaLedger) *release {
 		r.desired = min(r.desired, 1)
 		fallthrough
 	default:
-		r.waiting, r.copies = []*cluster.Member{v.Placement.NewPod(workload, "", r.shape)}, r.desired-len(r.kept)
+		r.waiting, r.copies = []*cluster.PodInfo{v.Placement.NewPod(workload, "", r.spec)}, r.desired-len(r.kept)
 	}
 	return r
 }
@@ -123,9 +123,9 @@ func (r *release) addDaemons(v *View) {
 		targets.Remove(pod.Node)
 	}
 	for node := range targets.All() {
-		shape := r.shape
-		shape.Pin = v.Nodes.List[node].Name
-		r.waiting = append(r.waiting, v.Placement.NewPod(r.workload, "", shape))
+		spec := r.spec
+		spec.Pin = v.Nodes.List[node].Name
+		r.waiting = append(r.waiting, v.Placement.NewPod(r.workload, "", spec))
 	}
 }
 
@@ -138,26 +138,26 @@ func (r *release) addOrdinals(v *View) {
 	}
 	const largestCluster = 150_000
 	for offset := 0; len(r.kept)+len(r.waiting) < min(r.desired, largestCluster); offset++ {
-		name, shape := fmt.Sprintf("%s-%d", r.workload.Name, set.FirstOrdinal+offset), r.shape
+		name, spec := fmt.Sprintf("%s-%d", r.workload.Name, set.FirstOrdinal+offset), r.spec
 		if kept[name] {
 			continue
 		}
 		claims := cluster.ClaimNames{}
-		if shape.Claims != nil {
-			claims.List = slices.Clone(shape.Claims.List)
+		if spec.Claims != nil {
+			claims.List = slices.Clone(spec.Claims.List)
 		}
 		for _, template := range set.ClaimTemplates {
 			if v.Claims[cluster.Key{Namespace: r.workload.Namespace, Name: template + "-" + name}] != nil {
 				claims.List = append(claims.List, template+"-"+name)
 			}
 		}
-		shape.Claims = &claims
-		r.waiting = append(r.waiting, v.Placement.NewPod(r.workload, "", shape))
+		spec.Claims = &claims
+		r.waiting = append(r.waiting, v.Placement.NewPod(r.workload, "", spec))
 	}
 }
 
 func (r *release) placeAll(v *View, quota quotaLedger) *Shortfall {
-	template := v.Placement.NewPod(r.workload, "", r.shape)
+	template := v.Placement.NewPod(r.workload, "", r.spec)
 	shortfall := &Shortfall{Desired: r.desired, Fitting: min(len(r.kept), r.desired), Certain: v.Options.NodesFixed, Stall: Stall{Pod: template}}
 	if claim, missing := r.missingClaim(v, template); missing {
 		shortfall.Cause, shortfall.Certain = cluster.CauseVolumeUnbound, true
@@ -169,13 +169,13 @@ func (r *release) placeAll(v *View, quota quotaLedger) *Shortfall {
 		return shortfall
 	}
 	needed := len(r.waiting) * max(0, r.copies)
-	if admitted := quota.admits(&r.shape); admitted < needed {
-		shortfall.Cause, shortfall.Quota, shortfall.Certain = cluster.CauseQuota, quota.limiting(&r.shape), true
+	if admitted := quota.admits(&r.spec); admitted < needed {
+		shortfall.Cause, shortfall.Quota, shortfall.Certain = cluster.CauseQuota, quota.limiting(&r.spec), true
 		shortfall.Fitting += admitted
-		quota.charge(&r.shape, int64(admitted))
+		quota.charge(&r.spec, int64(admitted))
 		return shortfall
 	}
-	quota.charge(&r.shape, int64(needed))
+	quota.charge(&r.spec, int64(needed))
 	for _, pod := range r.waiting {
 		for range r.copies {
 			if placePod(v, pod, r.vacated) != nil {
@@ -192,16 +192,16 @@ func (r *release) placeAll(v *View, quota quotaLedger) *Shortfall {
 	if shortfall.Cause == cluster.CauseNone {
 		return nil
 	}
-	if shortfall.Doubt = v.Placement.DoubtAbout(&cluster.Member{Pod: &cluster.Pod{Key: template.Key, Shape: r.shape}}); shortfall.Doubt != placement.Certain {
+	if shortfall.Doubt = v.Placement.DoubtAbout(&cluster.PodInfo{Pod: &cluster.Pod{Key: template.Key, PodSpec: r.spec}}); shortfall.Doubt != placement.Certain {
 		shortfall.Certain = false
 	}
 	return shortfall
 }
 
 // missingClaim trusts a dump to hold every claim, unless a running pod of the workload shows that one exists.
-func (r *release) missingClaim(v *View, template *cluster.Member) (placement.Claim, bool) {
+func (r *release) missingClaim(v *View, template *cluster.PodInfo) (placement.Claim, bool) {
 	for _, claim := range v.Placement.ClaimsOf(template) {
-		inUse := slices.ContainsFunc(r.workload.Pods, func(pod *cluster.Member) bool {
+		inUse := slices.ContainsFunc(r.workload.Pods, func(pod *cluster.PodInfo) bool {
 			return pod.Placed() && pod.Claims != nil && slices.Contains(pod.Claims.List, claim.Name)
 		})
 		if claim.Record == nil && !inUse && r.desired > 0 && (v.knows(cluster.KindClaim) || v.Options.FromDump) {

@@ -18,7 +18,7 @@ type FailedRun struct {
 // OverdueRun is a Job that has run for longer than it should.
 type OverdueRun struct {
 	Job   *cluster.Controller
-	Pod   *cluster.Member
+	Pod   *cluster.PodInfo
 	Limit cluster.Seconds
 }
 
@@ -55,7 +55,7 @@ func (s *Status) settle(workload *cluster.Workload, job *cluster.Controller) {
 			}
 		}
 	}
-	s.trouble().FailedRun = run
+	s.evidence().FailedRun = run
 }
 
 func judgeCronJob(v *View, workload *cluster.Workload, status *Status) {
@@ -82,7 +82,7 @@ func judgeCronJob(v *View, workload *cluster.Workload, status *Status) {
 	switch {
 	case runIsGone && lastSuccess < schedule.Last:
 		status.explain(Failed, ReasonRunNotSuccessful, schedule.Last)
-		status.trouble().FailedRun = &FailedRun{}
+		status.evidence().FailedRun = &FailedRun{}
 	case lastSuccess != 0 && (newest == nil || lastSuccess > newest.Job.Settled):
 		status.set(Complete, true)
 	case newest != nil:
@@ -93,7 +93,7 @@ func judgeCronJob(v *View, workload *cluster.Workload, status *Status) {
 	if cronJob.Job.Suspended {
 		status.explain(Suspended, ReasonSuspended, 0)
 	} else if missed := missedSchedule(v, workload, unfinished, lastSuccess); missed != nil {
-		status.trouble().MissedSchedule = missed
+		status.evidence().MissedSchedule = missed
 	}
 	judgeRuns(v, workload, active, status)
 }
@@ -105,12 +105,12 @@ func compareRuns(a, b *cluster.Controller) int {
 // run is what the unfinished pods of one Job show.
 type run struct {
 	// running is the oldest pod that does.
-	running                           *cluster.Member
+	running                           *cluster.PodInfo
 	firstStart, firstCreated, stopped cluster.Time
-	pods                              []*cluster.Member
+	pods                              []*cluster.PodInfo
 }
 
-func (r *run) add(v *View, pod *cluster.Member) {
+func (r *run) add(v *View, pod *cluster.PodInfo) {
 	r.pods = append(r.pods, pod)
 	r.firstCreated = cluster.Earliest(r.firstCreated, pod.Created)
 	switch {
@@ -153,8 +153,8 @@ func judgeRuns(v *View, workload *cluster.Workload, jobs []*cluster.Controller, 
 			since := max(started, cluster.Earliest(seen.firstStart, history.FirstStart))
 			status.set(Running, true)
 			runningSince = cluster.Earliest(runningSince, since)
-			if limit := maxRuntime(job, workload.Controller); since != 0 && v.Now >= since.Add(limit) && status.trouble().OverdueRun == nil {
-				status.Trouble.OverdueRun = &OverdueRun{job, seen.running, limit}
+			if limit := maxRuntime(job, workload.Controller); since != 0 && v.Now >= since.Add(limit) && status.evidence().OverdueRun == nil {
+				status.Evidence.OverdueRun = &OverdueRun{job, seen.running, limit}
 			}
 		case !job.Job.ManagedAway:
 			since := max(started, history.LastFinish, history.LastGone, seen.stopped)
@@ -177,14 +177,14 @@ func judgeRuns(v *View, workload *cluster.Workload, jobs []*cluster.Controller, 
 }
 
 func explainWait(v *View, workload *cluster.Workload, jobs []*cluster.Controller, causes *Causes, since cluster.Time, status *Status) {
-	reason, trouble := causes.commonest(), status.trouble()
+	reason, evidence := causes.commonest(), status.evidence()
 	status.explain(Waiting, reason, since)
 	if reason == ReasonPodsNotCreated {
-		trouble.Missing, trouble.CreateFailure = 1, createFailure(v, workload, jobs)
+		evidence.Missing, evidence.CreateFailure = 1, createFailure(v, workload, jobs)
 	}
 	// A Job that queues for room is ordinary until its deadline.
-	trouble.Failing = reason != cluster.CauseSchedulingGated.String() && v.Now >= since.Add(jobWaitDeadline) || trouble.CreateFailure != "" ||
-		slices.ContainsFunc(trouble.Pods, func(pod UnavailablePod) bool {
+	evidence.Failing = reason != cluster.CauseSchedulingGated.String() && v.Now >= since.Add(jobWaitDeadline) || evidence.CreateFailure != "" ||
+		slices.ContainsFunc(evidence.Pods, func(pod UnavailablePod) bool {
 			return pod.Cause.OwnFault() || pod.Cause.Unplaced() && v.Now >= pod.Created.Add(settling)
 		})
 }

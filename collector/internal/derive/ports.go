@@ -30,7 +30,7 @@ func PortConflictsOf(v *View, workload *cluster.Workload) *PortConflicts {
 		return proposedPortConflicts(v, workload)
 	}
 	conflicts := &PortConflicts{}
-	wanting := map[*cluster.Placement][]*cluster.Member{}
+	wanting := map[*cluster.Placement][]*cluster.PodInfo{}
 	for _, pod := range workload.Pods {
 		if pod.Placed() || pod.Terminating() {
 			continue
@@ -43,7 +43,7 @@ func PortConflictsOf(v *View, workload *cluster.Workload) *PortConflicts {
 	holders := placement.PortHolders{}
 	for _, pods := range wanting {
 		// A pod is not in its own way, so one that has no nominated node sees the most.
-		asker := slices.MinFunc(pods, func(a, b *cluster.Member) int {
+		asker := slices.MinFunc(pods, func(a, b *cluster.PodInfo) int {
 			return cmp.Or(strings.Compare(a.NominatedNode, b.NominatedNode), cluster.CompareAge(a, b))
 		})
 		v.Placement.AddPortHolders(holders, asker, eligibleForAny(v, pods))
@@ -56,7 +56,7 @@ func usesHostPort(workload *cluster.Workload) bool {
 	if controller := workload.Controller; controller != nil && controller.Template != nil && len(controller.Template.Placement.Ports) > 0 {
 		return true
 	}
-	return slices.ContainsFunc(workload.Pods, func(pod *cluster.Member) bool { return len(pod.Placement.Ports) > 0 })
+	return slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return len(pod.Placement.Ports) > 0 })
 }
 
 func closuresOf(holders placement.PortHolders) (closures []Closure) {

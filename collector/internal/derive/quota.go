@@ -24,11 +24,11 @@ type QuotaLimit struct {
 type quotaLedger []QuotaLimit
 
 // quotaLimits returns the limits that bear on a new pod, as they would stand if the workload had no pods.
-func quotaLimits(v *View, workload *cluster.Workload, shape *cluster.Shape) quotaLedger {
-	limits := slices.DeleteFunc(namespaceQuota(v, workload.Namespace), func(limit QuotaLimit) bool { return limit.cost(shape) == 0 })
+func quotaLimits(v *View, workload *cluster.Workload, spec *cluster.PodSpec) quotaLedger {
+	limits := slices.DeleteFunc(namespaceQuota(v, workload.Namespace), func(limit QuotaLimit) bool { return limit.cost(spec) == 0 })
 	for _, pod := range workload.Pods {
 		if countsForQuota(v, pod) {
-			limits.charge(&pod.Shape, -1)
+			limits.charge(&pod.PodSpec, -1)
 		}
 	}
 	return limits
@@ -41,9 +41,9 @@ func namespaceQuota(v *View, namespace string) (limits quotaLedger) {
 			limits = append(limits, QuotaLimit{Quota: quota, Resource: hard.Name, Hard: hard.Value, left: hard.Value - quota.Used.Get(hard.Name)})
 		}
 		if len(quota.Used) == 0 { // it is new, or from a manifest
-			v.Placement.VisitMatching(namespace, nil, func(pod *cluster.Member) {
+			v.Placement.VisitMatching(namespace, nil, func(pod *cluster.PodInfo) {
 				if pod.Name != "" && countsForQuota(v, pod) {
-					limits[start:].charge(&pod.Shape, 1)
+					limits[start:].charge(&pod.PodSpec, 1)
 				}
 			})
 		}
@@ -52,11 +52,11 @@ func namespaceQuota(v *View, namespace string) (limits quotaLedger) {
 }
 
 // quotasHaveRoom reports whether the quotas' own status shows room for one more pod like this one.
-func quotasHaveRoom(v *View, pod *cluster.Member) bool {
+func quotasHaveRoom(v *View, pod *cluster.PodInfo) bool {
 	for _, quota := range v.Quotas[pod.Namespace] {
 		for _, hard := range quota.Hard {
 			limit := QuotaLimit{Quota: quota, Resource: hard.Name}
-			if need := limit.cost(&pod.Shape); need > 0 && (len(quota.Used) == 0 || hard.Value-quota.Used.Get(hard.Name) < need) {
+			if need := limit.cost(&pod.PodSpec); need > 0 && (len(quota.Used) == 0 || hard.Value-quota.Used.Get(hard.Name) < need) {
 				return false
 			}
 		}
@@ -65,44 +65,44 @@ func quotasHaveRoom(v *View, pod *cluster.Member) bool {
 }
 
 // countsForQuota is false once a terminating pod has outlived its grace period.
-func countsForQuota(v *View, pod *cluster.Member) bool {
+func countsForQuota(v *View, pod *cluster.PodInfo) bool {
 	return !pod.Terminating() || v.Now <= pod.Deleted
 }
 
 // OverQuota returns a limit that is already exceeded, so that a pod like this one would not be replaced.
-func OverQuota(v *View, pod *cluster.Member) *QuotaLimit {
+func OverQuota(v *View, pod *cluster.PodInfo) *QuotaLimit {
 	limits := namespaceQuota(v, pod.Namespace)
-	limits.charge(&pod.Shape, -1)
-	return limits.refusing(&pod.Shape)
+	limits.charge(&pod.PodSpec, -1)
+	return limits.refusing(&pod.PodSpec)
 }
 
-func (l quotaLedger) charge(shape *cluster.Shape, pods int64) {
+func (l quotaLedger) charge(spec *cluster.PodSpec, pods int64) {
 	for i := range l {
-		l[i].left -= pods * l[i].cost(shape)
+		l[i].left -= pods * l[i].cost(spec)
 	}
 }
 
 // admits returns how many more such pods the limits allow.
-func (l quotaLedger) admits(shape *cluster.Shape) int {
-	if limit := l.limiting(shape); limit != nil {
+func (l quotaLedger) admits(spec *cluster.PodSpec) int {
+	if limit := l.limiting(spec); limit != nil {
 		return int(min(math.MaxInt32, max(0, limit.left/limit.Need)))
 	}
 	return math.MaxInt32
 }
 
 // slots is admits with the pods that are charged given back.
-func (l quotaLedger) slots(shape *cluster.Shape, charged []*cluster.Member) int {
+func (l quotaLedger) slots(spec *cluster.PodSpec, charged []*cluster.PodInfo) int {
 	freed := slices.Clone(l)
 	for _, pod := range charged {
-		freed.charge(&pod.Shape, -1)
+		freed.charge(&pod.PodSpec, -1)
 	}
-	return freed.admits(shape)
+	return freed.admits(spec)
 }
 
 // limiting returns a copy of the limit that allows the fewest such pods, or nil if none applies.
-func (l quotaLedger) limiting(shape *cluster.Shape) (tightest *QuotaLimit) {
+func (l quotaLedger) limiting(spec *cluster.PodSpec) (tightest *QuotaLimit) {
 	for _, limit := range l {
-		if limit.Need = limit.cost(shape); limit.Need > 0 && (tightest == nil || limit.left/limit.Need < tightest.left/tightest.Need) {
+		if limit.Need = limit.cost(spec); limit.Need > 0 && (tightest == nil || limit.left/limit.Need < tightest.left/tightest.Need) {
 			tightest = new(limit)
 		}
 	}
@@ -110,16 +110,16 @@ func (l quotaLedger) limiting(shape *cluster.Shape) (tightest *QuotaLimit) {
 }
 
 // refusing returns the limit that has no room for one more such pod, or nil.
-func (l quotaLedger) refusing(shape *cluster.Shape) *QuotaLimit {
-	if limit := l.limiting(shape); limit != nil && limit.left < limit.Need {
+func (l quotaLedger) refusing(spec *cluster.PodSpec) *QuotaLimit {
+	if limit := l.limiting(spec); limit != nil && limit.left < limit.Need {
 		return limit
 	}
 	return nil
 }
 
-func (l *QuotaLimit) cost(shape *cluster.Shape) int64 {
+func (l *QuotaLimit) cost(spec *cluster.PodSpec) int64 {
 	for _, scope := range l.Quota.Scopes {
-		if !inScope(scope, shape) {
+		if !inScope(scope, spec) {
 			return 0
 		}
 	}
@@ -127,9 +127,9 @@ func (l *QuotaLimit) cost(shape *cluster.Shape) int64 {
 		return 1
 	}
 	if resource, isLimit := strings.CutPrefix(l.Resource, "limits."); isLimit {
-		return shape.Demand.Limits.Get(resource)
+		return spec.Resources.Limits.Get(resource)
 	}
-	for _, usage := range shape.Demand.Usage {
+	for _, usage := range spec.Resources.Usage {
 		if usage.Name == strings.TrimPrefix(l.Resource, "requests.") {
 			return usage.Requested
 		}
@@ -137,13 +137,13 @@ func (l *QuotaLimit) cost(shape *cluster.Shape) int64 {
 	return 0
 }
 
-func inScope(scope corev1.ScopedResourceSelectorRequirement, shape *cluster.Shape) bool {
-	rules := shape.Placement
+func inScope(scope corev1.ScopedResourceSelectorRequirement, spec *cluster.PodSpec) bool {
+	rules := spec.Placement
 	switch scope.ScopeName {
 	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
 		return rules.HasDeadline == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
 	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
-		guaranteesSomething := slices.ContainsFunc(shape.Demand.Usage, func(usage cluster.Usage) bool {
+		guaranteesSomething := slices.ContainsFunc(spec.Resources.Usage, func(usage cluster.Usage) bool {
 			return usage.Requested > 0 && (usage.Name == cluster.ResourceCPU || usage.Name == "memory")
 		})
 		return guaranteesSomething == (scope.ScopeName == corev1.ResourceQuotaScopeNotBestEffort)

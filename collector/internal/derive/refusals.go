@@ -12,7 +12,7 @@ import (
 const longestBackOff cluster.Seconds = 17 * 60
 
 // blameRefusals gives the cause Rejected to the places that the kubelet's refusals keep empty or starting.
-func blameRefusals(workload *cluster.Workload, count *census) {
+func blameRefusals(workload *cluster.Workload, count *podCounts) {
 	if count.available >= count.desired && count.outdated == 0 || len(workload.History) == 0 {
 		return
 	}

@@ -29,8 +29,8 @@ func (t *Totals) of(name string) *Total {
 }
 
 func addPod(v *View, totals *Totals, pod *cluster.Pod) {
-	for i := range pod.Demand.Usage {
-		usage := &pod.Demand.Usage[i]
+	for i := range pod.Resources.Usage {
+		usage := &pod.Resources.Usage[i]
 		total := totals.of(usage.Name)
 		total.Requested = cluster.Sum(total.Requested, usage.Requested)
 		if !pod.Placed() {
@@ -54,7 +54,7 @@ func ResourcesOf(v *View, workload *cluster.Workload) Resources {
 		return resources
 	}
 	if len(workload.Pods) > 0 {
-		resources.Totals = make(Totals, 0, len(workload.Pods[0].Demand.Usage))
+		resources.Totals = make(Totals, 0, len(workload.Pods[0].Resources.Usage))
 	}
 	for _, pod := range workload.Pods {
 		addPod(v, &resources.Totals, pod.Pod)

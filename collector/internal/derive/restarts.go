@@ -26,7 +26,7 @@ func (r *Restart) Cause() string {
 }
 
 func restartOf(v *View, workload *cluster.Workload) *Restart {
-	var oldest *cluster.Member
+	var oldest *cluster.PodInfo
 	for _, pod := range workload.Pods {
 		if len(pod.Containers) > 0 && !pod.Terminating() && pod.Restarting(v.Now) != nil && (oldest == nil || cluster.CompareAge(pod, oldest) < 0) {
 			oldest = pod

@@ -41,7 +41,7 @@ func latestTemplateOf(v *View, workload *cluster.Workload) (latestTemplate, bool
 }
 
 // isCurrent reports whether the pod is of the latest template.
-func (l *latestTemplate) isCurrent(pod *cluster.Member) bool {
+func (l *latestTemplate) isCurrent(pod *cluster.PodInfo) bool {
 	switch l.controller.Kind {
 	case cluster.KindDeployment:
 		return pod.Parent != nil && pod.Parent == l.replicaSet

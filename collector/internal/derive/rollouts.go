@@ -25,7 +25,7 @@ type Deadlock struct {
 // Stall is the evidence on a new pod that cannot run.
 type Stall struct {
 	// Pod is a real one only if its Name is set.
-	Pod *cluster.Member
+	Pod *cluster.PodInfo
 	// Obstacles come from the last rule that rejects it.
 	Obstacles []placement.Obstacle
 	// Quota is the limit that refuses it, and Refusal the controller's word on that. Either may be missing.
@@ -43,8 +43,8 @@ func (d *Deadlock) Excludes() bool {
 // rollout is a Deployment or DaemonSet, seen as old pods and the new pod that is to replace them.
 type rollout struct {
 	workload          *cluster.Workload
-	incoming          *cluster.Member
-	current, outdated []*cluster.Member
+	incoming          *cluster.PodInfo
+	current, outdated []*cluster.PodInfo
 	exclusions        []exclusion
 }
 
@@ -81,20 +81,20 @@ func DeadlocksOf(v *View, workload *cluster.Workload) []Deadlock {
 // mayDeadlock passes over the many workloads that have no rule, quota or shortage that could stop them.
 func mayDeadlock(v *View, workload *cluster.Workload, latest *latestTemplate) bool {
 	controller := workload.Controller
-	limited := func(shape *cluster.Shape) bool {
-		rules := shape.Placement
-		return len(rules.Ports)+len(rules.AntiAffinity)+len(rules.Affinity) > 0 || shape.Claims != nil
+	limited := func(spec *cluster.PodSpec) bool {
+		rules := spec.Placement
+		return len(rules.Ports)+len(rules.AntiAffinity)+len(rules.Affinity) > 0 || spec.Claims != nil
 	}
 	surges := controller.Strategy.Type == cluster.RollingUpdate && (controller.Kind == cluster.KindDeployment || controller.Strategy.MaxSurge.Value > 0)
 	if limited(controller.Template) || controller.Proposed || surges && controller.Kind == cluster.KindDaemonSet {
 		return true
 	}
-	var last *cluster.Shape
+	var last *cluster.PodSpec
 	for _, pod := range workload.Pods {
-		if last != nil && *last == pod.Shape && controller.Kind == cluster.KindDeployment { // the labels name its ReplicaSet
+		if last != nil && *last == pod.PodSpec && controller.Kind == cluster.KindDeployment { // the labels name its ReplicaSet
 			continue
 		}
-		if last = &pod.Shape; limited(last) || surges && !latest.isCurrent(pod) {
+		if last = &pod.PodSpec; limited(last) || surges && !latest.isCurrent(pod) {
 			return true
 		}
 		shortOfRoom := surges && (v.Options.NodesFixed || v.Placement.Confined(pod.Namespace, last)) && !v.Placement.HasAmpleRoom(last, controller.Desired())
@@ -106,8 +106,8 @@ func mayDeadlock(v *View, workload *cluster.Workload, latest *latestTemplate) bo
 }
 
 func describeRollout(v *View, workload *cluster.Workload, latest *latestTemplate) rollout {
-	r := rollout{workload: workload, current: make([]*cluster.Member, 0, len(workload.Pods))}
-	var sample *cluster.Member
+	r := rollout{workload: workload, current: make([]*cluster.PodInfo, 0, len(workload.Pods))}
+	var sample *cluster.PodInfo
 	for _, pod := range workload.Pods {
 		switch {
 		case pod.Parent == nil || pod.Terminating():
@@ -120,20 +120,20 @@ func describeRollout(v *View, workload *cluster.Workload, latest *latestTemplate
 			}
 		}
 	}
-	shape := *workload.Controller.Template
+	spec := *workload.Controller.Template
 	if sample != nil {
 		// A real pod shows what admission adds to the template: tolerations, selectors, sidecars, a priority.
-		shape = sample.Shape
-		shape.Pin = workload.Controller.Template.Pin
+		spec = sample.PodSpec
+		spec.Pin = workload.Controller.Template.Pin
 	} else {
-		shape = revised(workload, withPriority(v, shape), "new")
+		spec = revised(workload, withPriority(v, spec), "new")
 	}
-	r.incoming = v.Placement.NewPod(workload, "", shape)
+	r.incoming = v.Placement.NewPod(workload, "", spec)
 	return r
 }
 
 // withPriority gives a template the priority that admission gave to running pods of the same class.
-func withPriority(v *View, template cluster.Shape) cluster.Shape {
+func withPriority(v *View, template cluster.PodSpec) cluster.PodSpec {
 	if v.priorities == nil {
 		v.priorities = map[string]*cluster.Placement{
 			"system-node-critical": {Priority: 2_000_001_000}, "system-cluster-critical": {Priority: 2_000_000_000},
@@ -151,12 +151,12 @@ func withPriority(v *View, template cluster.Shape) cluster.Shape {
 	return template
 }
 
-// revised returns a shape as a pod of another, unused revision would have it.
-func revised(workload *cluster.Workload, shape cluster.Shape, revision string) cluster.Shape {
+// revised returns a spec as a pod of another, unused revision would have it.
+func revised(workload *cluster.Workload, spec cluster.PodSpec, revision string) cluster.PodSpec {
 	label := cluster.LabelRevisionHash
 	if workload.Is(cluster.KindDeployment) {
 		label = cluster.LabelTemplateHash
 	}
-	shape.Labels = new(shape.Labels.With(label, "("+revision+")"))
-	return shape
+	spec.Labels = new(spec.Labels.With(label, "("+revision+")"))
+	return spec
 }

@@ -12,28 +12,28 @@ import (
 type simulation struct {
 	view     *View
 	workload *cluster.Workload
-	incoming *cluster.Member
+	incoming *cluster.PodInfo
 	// The controller has at most replicas+surge pods, and removes an old one only while more than keep would be left.
 	replicas, surge, keep int
 	// placing is false if every new pod is taken to find a node, so that only quotas matter.
 	placing bool
 	quota   quotaLedger
 
-	old, fresh []*cluster.Member
+	old, fresh []*cluster.PodInfo
 	// unplacedOld holds the old pods that have no node. The controller removes them first.
-	unplacedOld []*cluster.Member
+	unplacedOld []*cluster.PodInfo
 
 	steps   int
 	visited map[uint64]bool
 }
 
 // newSimulation charges the old pods to the quota.
-func newSimulation(v *View, r *rollout, incoming *cluster.Member, old []*cluster.Member, quota quotaLedger) *simulation {
+func newSimulation(v *View, r *rollout, incoming *cluster.PodInfo, old []*cluster.PodInfo, quota quotaLedger) *simulation {
 	controller := r.workload.Controller
 	sim := &simulation{view: v, workload: r.workload, incoming: incoming, replicas: controller.Desired(), placing: true, quota: quota}
 	sim.surge, sim.keep = controller.Strategy.MaxSurge.Ceil(sim.replicas), sim.replicas-maxUnavailable(controller)
 	for _, pod := range old {
-		if quota.charge(&pod.Shape, 1); pod.Node == cluster.NoNode {
+		if quota.charge(&pod.PodSpec, 1); pod.Node == cluster.NoNode {
 			sim.unplacedOld = append(sim.unplacedOld, pod)
 		} else {
 			sim.old = append(sim.old, pod)
@@ -101,10 +101,10 @@ func (s *simulation) available() int {
 func (s *simulation) exploreRemovals(position uint64) *Deadlock {
 	if unplaced := s.unplacedOld; len(unplaced) > 0 {
 		s.unplacedOld = unplaced[1:]
-		s.quota.charge(&unplaced[0].Shape, -1)
+		s.quota.charge(&unplaced[0].PodSpec, -1)
 		defer func() {
 			s.unplacedOld = unplaced
-			s.quota.charge(&unplaced[0].Shape, 1)
+			s.quota.charge(&unplaced[0].PodSpec, 1)
 		}()
 		return s.explore(position + move(cluster.NoNode, moveRemove))
 	}
@@ -113,13 +113,13 @@ func (s *simulation) exploreRemovals(position uint64) *Deadlock {
 		last, mark := len(s.old)-1, state.Mark()
 		pod, node := s.old[at], s.old[at].Node
 		s.old[at], s.old = s.old[last], s.old[:last]
-		s.quota.charge(&pod.Shape, -1)
+		s.quota.charge(&pod.PodSpec, -1)
 		if s.placing {
 			state.Evict(pod)
 		}
 		found := s.explore(position + move(node, moveRemove))
 		state.Rollback(mark)
-		s.quota.charge(&pod.Shape, 1)
+		s.quota.charge(&pod.PodSpec, 1)
 		s.old = append(s.old, pod)
 		s.old[at], s.old[last] = s.old[last], s.old[at]
 		if found != nil {
@@ -142,7 +142,7 @@ func (s *simulation) removable() (choices []int) {
 	for _, pod := range slices.Concat(s.old, s.fresh) {
 		crowd[pod.Node]++
 	}
-	unstarted := func(pod *cluster.Member) bool { return pod.Phase == cluster.PhasePending }
+	unstarted := func(pod *cluster.PodInfo) bool { return pod.Phase == cluster.PhasePending }
 	most, anyUnstarted := 0, slices.ContainsFunc(s.old, unstarted)
 	for i, pod := range s.old {
 		if anyUnstarted && !unstarted(pod) {
@@ -163,7 +163,7 @@ func (s *simulation) wantsAnother() bool {
 }
 
 func (s *simulation) explorePlacements(position uint64) (found *Deadlock, canPlace bool) {
-	if !s.wantsAnother() || s.quota.refusing(&s.incoming.Shape) != nil {
+	if !s.wantsAnother() || s.quota.refusing(&s.incoming.PodSpec) != nil {
 		return nil, false
 	}
 	state := s.view.Placement
@@ -176,7 +176,7 @@ func (s *simulation) explorePlacements(position uint64) (found *Deadlock, canPla
 			return nil, false
 		}
 	}
-	s.quota.charge(&s.incoming.Shape, 1)
+	s.quota.charge(&s.incoming.PodSpec, 1)
 	for _, node := range choices {
 		mark, pod := state.Mark(), s.incoming
 		if s.placing {
@@ -189,7 +189,7 @@ func (s *simulation) explorePlacements(position uint64) (found *Deadlock, canPla
 			break
 		}
 	}
-	s.quota.charge(&s.incoming.Shape, -1)
+	s.quota.charge(&s.incoming.PodSpec, -1)
 	return found, true
 }
 
@@ -206,7 +206,7 @@ func (s *simulation) stall() *Deadlock {
 			return &Deadlock{Cause: cluster.CauseVolumeConflict, Stall: Stall{Pod: s.incoming, Obstacles: []placement.Obstacle{{Reason: disk}}}}
 		}
 	}
-	if limit := s.quota.refusing(&s.incoming.Shape); limit != nil {
+	if limit := s.quota.refusing(&s.incoming.PodSpec); limit != nil {
 		return &Deadlock{Cause: cluster.CauseQuota, Stall: Stall{Pod: s.incoming, Quota: limit}}
 	}
 	cause, obstacles := LastObstacles(v, s.incoming)
@@ -225,14 +225,14 @@ func (s *simulation) withoutOldPods(ask func() bool) bool {
 	defer state.Rollback(state.Mark())
 	old := slices.Concat(s.old, s.unplacedOld)
 	for _, pod := range old {
-		s.quota.charge(&pod.Shape, -1)
+		s.quota.charge(&pod.PodSpec, -1)
 		if s.placing && pod.Node != cluster.NoNode {
 			state.Evict(pod)
 		}
 	}
 	answer := ask()
 	for _, pod := range old {
-		s.quota.charge(&pod.Shape, 1)
+		s.quota.charge(&pod.PodSpec, 1)
 	}
 	return answer
 }
@@ -241,7 +241,7 @@ func (s *simulation) withoutOldPods(ask func() bool) bool {
 func (s *simulation) oldPodsAreInTheWay() bool {
 	before := s.available()
 	return s.withoutOldPods(func() bool {
-		return s.available() > before || before == len(s.fresh) && s.quota.refusing(&s.incoming.Shape) == nil && (!s.placing || placePod(s.view, s.incoming, nil) != nil)
+		return s.available() > before || before == len(s.fresh) && s.quota.refusing(&s.incoming.PodSpec) == nil && (!s.placing || placePod(s.view, s.incoming, nil) != nil)
 	})
 }
 
@@ -253,7 +253,7 @@ func (s *simulation) requiredMaxUnavailable() int {
 				return false
 			}
 		}
-		return s.quota.admits(&s.incoming.Shape) >= s.replicas-len(s.fresh)
+		return s.quota.admits(&s.incoming.PodSpec) >= s.replicas-len(s.fresh)
 	})
 	if !allFit {
 		return 0

@@ -56,7 +56,7 @@ func daemonSetDeadlock(v *View, r *rollout, x *exclusion) Deadlock {
 
 // openNodes returns the eligible nodes that the Deployment holds, or that are free of other holders and have room.
 func openNodes(v *View, r *rollout) cluster.NodeSet {
-	open := v.Placement.WithRoomAfterPreemption(&r.incoming.Shape)
+	open := v.Placement.WithRoomAfterPreemption(&r.incoming.PodSpec)
 	for _, pod := range r.workload.Pods {
 		open.Add(pod.Node)
 	}
@@ -64,7 +64,7 @@ func openNodes(v *View, r *rollout) cluster.NodeSet {
 	for _, pod := range r.current {
 		open.Add(pod.Node)
 	}
-	return v.Placement.KeepTied(r.incoming, open).Keep(v.Placement.Eligible(&r.incoming.Shape))
+	return v.Placement.KeepTied(r.incoming, open).Keep(v.Placement.Eligible(&r.incoming.PodSpec))
 }
 
 func deploymentDeadlock(v *View, r *rollout, x *exclusion, open cluster.NodeSet) Deadlock {
@@ -76,7 +76,7 @@ func deploymentDeadlock(v *View, r *rollout, x *exclusion, open cluster.NodeSet)
 	}
 	// The controller removes an old pod only while more than this many pods would be left.
 	keep := replicas - maxUnavailable(deployment)
-	stuck := func(oldPodsHoldSlots bool, standing []*cluster.Member) bool {
+	stuck := func(oldPodsHoldSlots bool, standing []*cluster.PodInfo) bool {
 		if !x.sameRevision {
 			// New pods can share a slot, so one that no old pod holds is enough.
 			return oldPodsHoldSlots && verdict.Slots <= keep && !x.hasVacancy(open, standing)
@@ -102,14 +102,14 @@ func deploymentDeadlock(v *View, r *rollout, x *exclusion, open cluster.NodeSet)
 		verdict.Present = stuck(slices.ContainsFunc(x.blockers, frees), r.outdated)
 	}
 	// The next rollout starts from where this one ends: with its pods placed, as far as slots allow.
-	placed := nodesOf(r.current, func(*cluster.Member) bool { return true })
+	placed := nodesOf(r.current, func(*cluster.PodInfo) bool { return true })
 	willHoldSlots := slices.ContainsFunc(placed, frees) || len(placed) < replicas && verdict.Slots > 0
 	verdict.Predicted = stuck(x.nextRevision && willHoldSlots, r.current)
 	return verdict
 }
 
 // hasVacancy reports whether an open node is outside the domains of the pods.
-func (x *exclusion) hasVacancy(open cluster.NodeSet, pods []*cluster.Member) bool {
+func (x *exclusion) hasVacancy(open cluster.NodeSet, pods []*cluster.PodInfo) bool {
 	held := make(cluster.NodeSet, len(open))
 	for _, pod := range pods {
 		x.domains.AddTo(held, x.domains.Of(pod.Node))
@@ -132,7 +132,7 @@ func countSlots(v *View, r *rollout, x *exclusion, open cluster.NodeSet) int {
 		if r.allowsOnePodOn(node) {
 			slots++
 		} else {
-			slots += v.Placement.PodsThatFit(node, r.incoming.Demand)
+			slots += v.Placement.PodsThatFit(node, r.incoming.Resources)
 			roomy.Add(node)
 		}
 	}

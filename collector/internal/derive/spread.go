@@ -13,13 +13,13 @@ type Skew struct {
 	Key, WhenUnsatisfiable string
 	Skew, MaxSkew          int
 	// Pod has the Constraint. Both are nil without one.
-	Pod        *cluster.Member
+	Pod        *cluster.PodInfo
 	Constraint *cluster.Spread
 }
 
 // constraintSkews returns the skew for each spread constraint on the pods.
-func constraintSkews(v *View, workload *cluster.Workload, pods []*cluster.Member) []Skew {
-	if len(pods) > 0 && !slices.ContainsFunc(pods, func(pod *cluster.Member) bool { return pod.Shape != pods[0].Shape }) {
+func constraintSkews(v *View, workload *cluster.Workload, pods []*cluster.PodInfo) []Skew {
+	if len(pods) > 0 && !slices.ContainsFunc(pods, func(pod *cluster.PodInfo) bool { return pod.PodSpec != pods[0].PodSpec }) {
 		pods = pods[:1] // any of them gives the same answer
 	}
 	var skews []Skew
@@ -44,11 +44,11 @@ func constraintSkews(v *View, workload *cluster.Workload, pods []*cluster.Member
 
 type heldConstraint struct {
 	constraint *cluster.Spread
-	pod        *cluster.Member
+	pod        *cluster.PodInfo
 }
 
 // newestConstraints returns, for each key and action, the constraint of the newest pod that has one.
-func newestConstraints(workload *cluster.Workload, pods []*cluster.Member) []heldConstraint {
+func newestConstraints(workload *cluster.Workload, pods []*cluster.PodInfo) []heldConstraint {
 	var constraints []heldConstraint
 	for _, pod := range pods {
 		for i := range pod.Placement.Spread {
@@ -67,7 +67,7 @@ func newestConstraints(workload *cluster.Workload, pods []*cluster.Member) []hel
 }
 
 // supersedes reports whether a is the newer pod, except that a Deployment's later revision wins within one second.
-func supersedes(workload *cluster.Workload, a, b *cluster.Member) bool {
+func supersedes(workload *cluster.Workload, a, b *cluster.PodInfo) bool {
 	if a.Created == b.Created && len(workload.Children) > 0 {
 		if first, second := revisionOf(a), revisionOf(b); first != second {
 			return first > second
@@ -76,7 +76,7 @@ func supersedes(workload *cluster.Workload, a, b *cluster.Member) bool {
 	return cluster.CompareAge(a, b) > 0
 }
 
-func revisionOf(pod *cluster.Member) int64 {
+func revisionOf(pod *cluster.PodInfo) int64 {
 	if pod.Parent == nil {
 		return 0
 	}

@@ -25,19 +25,19 @@ func otherDeadlock(v *View, r *rollout, counted []Deadlock) *Deadlock {
 	case underWay:
 		return presentDeadlock(v, r)
 	}
-	return predictedDeadlock(v, r, r.current, quotaLimits(v, r.workload, &r.incoming.Shape))
+	return predictedDeadlock(v, r, r.current, quotaLimits(v, r.workload, &r.incoming.PodSpec))
 }
 
 // presentDeadlock finds a Deployment that can neither remove an old pod nor get a new one running, and would go on without the old ones.
 func presentDeadlock(v *View, r *rollout) *Deadlock {
 	controller := r.workload.Controller
-	if slices.ContainsFunc(r.workload.Pods, func(pod *cluster.Member) bool {
+	if slices.ContainsFunc(r.workload.Pods, func(pod *cluster.PodInfo) bool {
 		return pod.Terminating() && v.Nodes.Ready.Has(pod.Node) && v.Now <= pod.Deleted
 	}) {
 		return nil // room is about to come free
 	}
-	sim := newSimulation(v, r, r.incoming, r.outdated, quotaLimits(v, r.workload, &r.incoming.Shape))
-	var waiting *cluster.Member
+	sim := newSimulation(v, r, r.incoming, r.outdated, quotaLimits(v, r.workload, &r.incoming.PodSpec))
+	var waiting *cluster.PodInfo
 	available := 0
 	for _, pod := range r.current {
 		_, held := v.Placement.DiskHeld(pod)
@@ -53,7 +53,7 @@ func presentDeadlock(v *View, r *rollout) *Deadlock {
 			sim.fresh = append(sim.fresh, pod)
 		}
 		if pod.Placed() {
-			sim.quota.charge(&pod.Shape, 1)
+			sim.quota.charge(&pod.PodSpec, 1)
 		}
 	}
 	if len(r.outdated)+available > sim.keep {
@@ -65,7 +65,7 @@ func presentDeadlock(v *View, r *rollout) *Deadlock {
 		found = sim.stall()
 	} else if refusal := createFailure(v, r.workload, r.workload.Children); strings.Contains(refusal, "exceeded quota") {
 		// The controller's word counts, since admission may add requests that the template does not show.
-		found = &Deadlock{Cause: cluster.CauseQuota, Stall: Stall{Pod: r.incoming, Refusal: refusal, Quota: sim.quota.refusing(&r.incoming.Shape)}}
+		found = &Deadlock{Cause: cluster.CauseQuota, Stall: Stall{Pod: r.incoming, Refusal: refusal, Quota: sim.quota.refusing(&r.incoming.PodSpec)}}
 	}
 	if found == nil || !sim.oldPodsAreInTheWay() {
 		return nil
@@ -80,21 +80,21 @@ func presentDeadlock(v *View, r *rollout) *Deadlock {
 }
 
 // predictedDeadlock plays the rollout that changes only the image of these pods. The quota must have nothing of the workload charged to it.
-func predictedDeadlock(v *View, r *rollout, pods []*cluster.Member, quota quotaLedger) *Deadlock {
+func predictedDeadlock(v *View, r *rollout, pods []*cluster.PodInfo, quota quotaLedger) *Deadlock {
 	replicas := r.workload.Controller.Desired()
 	keep := replicas - maxUnavailable(r.workload.Controller)
 	if keep == 0 || len(pods) == 0 {
 		return nil
 	}
 	placing := v.Placement.DoubtAbout(r.incoming) == placement.Certain && !countedExactly(r) &&
-		(v.Options.NodesFixed || r.workload.Proposed() || v.Placement.Confined(r.workload.Namespace, &r.incoming.Shape) ||
+		(v.Options.NodesFixed || r.workload.Proposed() || v.Placement.Confined(r.workload.Namespace, &r.incoming.PodSpec) ||
 			slices.ContainsFunc(v.Placement.ClaimsOf(r.incoming), placement.Claim.Exclusive))
 	next := r.incoming
 	if placing {
-		next = v.Placement.NewPod(r.workload, "", revised(r.workload, r.incoming.Shape, "next"))
+		next = v.Placement.NewPod(r.workload, "", revised(r.workload, r.incoming.PodSpec, "next"))
 		placing = !v.Placement.AlwaysFindsRoom(next, pods, keep, replicas)
 	}
-	if !placing && quota.admits(&next.Shape) > keep {
+	if !placing && quota.admits(&next.PodSpec) > keep {
 		return nil
 	}
 	sim := newSimulation(v, r, next, pods, quota)
@@ -104,7 +104,7 @@ func predictedDeadlock(v *View, r *rollout, pods []*cluster.Member, quota quotaL
 		return nil
 	}
 	found.Predicted = true
-	if !r.workload.Proposed() && quota.slots(&next.Shape, pods) >= replicas && (!placing || v.Placement.AlwaysFindsRoom(next, pods, replicas-1, replicas)) {
+	if !r.workload.Proposed() && quota.slots(&next.PodSpec, pods) >= replicas && (!placing || v.Placement.AlwaysFindsRoom(next, pods, replicas-1, replicas)) {
 		found.RequiredMaxUnavailable = 1
 	} else {
 		found.RequiredMaxUnavailable = sim.requiredMaxUnavailable()
@@ -124,7 +124,7 @@ func proposedDeadlock(v *View, r *rollout) *Deadlock {
 	defer v.Placement.Rollback(v.Placement.Mark())
 	certain := v.Placement.DoubtAbout(r.incoming) == placement.Certain
 	if len(r.outdated) > 0 {
-		sim := newSimulation(v, r, r.incoming, slices.Concat(r.outdated, r.current), quotaLimits(v, r.workload, &r.incoming.Shape))
+		sim := newSimulation(v, r, r.incoming, slices.Concat(r.outdated, r.current), quotaLimits(v, r.workload, &r.incoming.PodSpec))
 		sim.placing = certain
 		if found := sim.search(); found != nil {
 			// The gate reports a deadlock that more nodes could mend as a prediction, which is only for information.
@@ -135,9 +135,9 @@ func proposedDeadlock(v *View, r *rollout) *Deadlock {
 	for _, pod := range r.outdated {
 		v.Placement.Evict(pod)
 	}
-	pods := slices.DeleteFunc(slices.Clone(r.current), func(pod *cluster.Member) bool { return pod.Node == cluster.NoNode })
-	quota := quotaLimits(v, r.workload, &r.incoming.Shape)
-	if quota.admits(&r.incoming.Shape) < r.workload.Controller.Desired() {
+	pods := slices.DeleteFunc(slices.Clone(r.current), func(pod *cluster.PodInfo) bool { return pod.Node == cluster.NoNode })
+	quota := quotaLimits(v, r.workload, &r.incoming.PodSpec)
+	if quota.admits(&r.incoming.PodSpec) < r.workload.Controller.Desired() {
 		return nil // WorkloadWillNotFit tells this, as it does of the pods that find no node
 	}
 	for len(pods) < r.workload.Controller.Desired() {
@@ -160,14 +160,14 @@ func surgeDeadlock(v *View, r *rollout) *Deadlock {
 		old = r.outdated
 	}
 	found := &Deadlock{Present: underWay, Predicted: true, Stall: Stall{Pod: r.incoming}}
-	quota := quotaLimits(v, r.workload, &r.incoming.Shape)
+	quota := quotaLimits(v, r.workload, &r.incoming.PodSpec)
 	targets := daemonTargets(v, r.workload.Controller)
-	if found.Quota = quota.limiting(&r.incoming.Shape); quota.admits(&r.incoming.Shape) == targets.Count() && len(old) == targets.Count() && len(old) > 0 {
+	if found.Quota = quota.limiting(&r.incoming.PodSpec); quota.admits(&r.incoming.PodSpec) == targets.Count() && len(old) == targets.Count() && len(old) > 0 {
 		found.Cause = cluster.CauseQuota
 		return found
 	}
 	found.Quota = nil
-	full := targets.Keep(v.Nodes.Ready).Exclude(v.Placement.WithRoomAfterPreemption(&r.incoming.Shape))
+	full := targets.Keep(v.Nodes.Ready).Exclude(v.Placement.WithRoomAfterPreemption(&r.incoming.PodSpec))
 	for _, pod := range r.current {
 		if underWay {
 			full.Remove(pod.Node)
@@ -178,11 +178,11 @@ func surgeDeadlock(v *View, r *rollout) *Deadlock {
 		if !full.Has(pod.Node) || !pod.Ready { // the controller removes an old pod that is not ready
 			continue
 		}
-		shape := r.incoming.Shape
-		shape.Pin = pod.NodeName
-		surge := v.Placement.NewPod(r.workload, "", shape)
+		spec := r.incoming.PodSpec
+		spec.Pin = pod.NodeName
+		surge := v.Placement.NewPod(r.workload, "", spec)
 		cause, obstacles := LastObstacles(v, surge)
-		if v.Placement.Evict(pod); cause == cluster.CauseInsufficientResources && v.Placement.PodsThatFit(v.Nodes.Index(shape.Pin), shape.Demand) > 0 {
+		if v.Placement.Evict(pod); cause == cluster.CauseInsufficientResources && v.Placement.PodsThatFit(v.Nodes.Index(spec.Pin), spec.Resources) > 0 {
 			found.Cause, found.Pod, found.Obstacles = cause, surge, obstacles
 			return found
 		}
@@ -191,7 +191,7 @@ func surgeDeadlock(v *View, r *rollout) *Deadlock {
 }
 
 // placePod puts a pod on a node, by preemption if need be, and on one of the preferred nodes if it can. It returns nil if there is none.
-func placePod(v *View, pod *cluster.Member, preferred cluster.NodeSet) *cluster.Member {
+func placePod(v *View, pod *cluster.PodInfo, preferred cluster.NodeSet) *cluster.PodInfo {
 	open := v.Placement.Open(pod)
 	if open.Empty() {
 		if node, _ := v.Placement.Preempt(pod, placement.ByName); node != cluster.NoNode {

@@ -67,8 +67,8 @@ func TopologyOf(v *View, workload *cluster.Workload) Topology {
 }
 
 // lastingPods leaves out terminating pods, unless there are no others.
-func lastingPods(pods []*cluster.Member) []*cluster.Member {
-	terminating := func(pod *cluster.Member) bool { return pod.Terminating() }
+func lastingPods(pods []*cluster.PodInfo) []*cluster.PodInfo {
+	terminating := func(pod *cluster.PodInfo) bool { return pod.Terminating() }
 	if !slices.ContainsFunc(pods, terminating) {
 		return pods
 	}
@@ -160,13 +160,13 @@ func majority(workload *cluster.Workload, layout *Layout) *DomainPods {
 	return new(fullest)
 }
 
-func onlyNode(v *View, workload *cluster.Workload, pods []*cluster.Member) string {
+func onlyNode(v *View, workload *cluster.Workload, pods []*cluster.PodInfo) string {
 	node := pods[0].Node
 	if len(pods) < 2 || node == cluster.NoNode || workload.Controller == nil || workload.Is(cluster.KindDaemonSet) || workload.Controller.Desired() != len(pods) ||
-		slices.ContainsFunc(pods, func(pod *cluster.Member) bool { return pod.Node != node || !pod.Ready }) {
+		slices.ContainsFunc(pods, func(pod *cluster.PodInfo) bool { return pod.Node != node || !pod.Ready }) {
 		return ""
 	}
-	canMove := func(pod *cluster.Member) bool {
+	canMove := func(pod *cluster.PodInfo) bool {
 		others := v.Placement.Usable(pod).Keep(v.Nodes.Ready)
 		others.Remove(node)
 		sharesDisk := workload.Controller.StatefulSet == nil && slices.ContainsFunc(v.Placement.ClaimsOf(pod), placement.Claim.Exclusive)
@@ -179,12 +179,12 @@ func onlyNode(v *View, workload *cluster.Workload, pods []*cluster.Member) strin
 }
 
 // eligibleForAny returns the nodes that any of the pods may use. The set is good until the next call.
-func eligibleForAny(v *View, pods []*cluster.Member) cluster.NodeSet {
+func eligibleForAny(v *View, pods []*cluster.PodInfo) cluster.NodeSet {
 	set := v.eligible
 	clear(set)
 	for i, pod := range pods {
 		if i == 0 || pod.Placement != pods[i-1].Placement || pod.Pin != pods[i-1].Pin {
-			v.Placement.AddEligible(set, &pod.Shape)
+			v.Placement.AddEligible(set, &pod.PodSpec)
 		}
 	}
 	return set

@@ -153,7 +153,7 @@ func notReady(w Writer, pod *cluster.Pod) Finding {
 	return found
 }
 
-func starting(w Writer, pod *cluster.Member) Finding {
+func starting(w Writer, pod *cluster.PodInfo) Finding {
 	describe := kubectl(pod.Namespace, "describe pod", pod.Name)
 	switch {
 	case !pod.Placed():

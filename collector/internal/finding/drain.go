@@ -19,7 +19,7 @@ func drainFinding(w Writer, drain *derive.Drain) Finding {
 	return blockedPod(w, drain.Blocked[0], "the cordoned node "+drain.Blocked[0].NodeName, drain.BlockedBy)
 }
 
-func blockedPod(w Writer, pod *cluster.Member, node string, budgets []*derive.Budget) Finding {
+func blockedPod(w Writer, pod *cluster.PodInfo, node string, budgets []*derive.Budget) Finding {
 	found := eviction(w, "Pod "+pod.Name+" cannot be evicted from "+node, budgets)
 	if !pod.Ready && len(budgets) == 1 {
 		found.Remedy = "The pod is not Ready, so set unhealthyPodEvictionPolicy: AlwaysAllow on the budget, or mend the pod."

@@ -43,9 +43,9 @@ func (w Writer) Occupants(obstacle placement.Obstacle) string {
 	node, _ := w.view.Placement.MostFree(lacks.Name, obstacle.Nodes)
 	taken := map[cluster.ID]int64{}
 	for _, pod := range w.view.Placement.PodsOn(node) {
-		for i, usage := range pod.Demand.Usage {
+		for i, usage := range pod.Resources.Usage {
 			if usage.Name == lacks.Name && usage.Reserved > 0 {
-				taken[pod.Holder()] = cluster.Sum(taken[pod.Holder()], w.view.Placement.Reserved(&pod.Demand.Usage[i]))
+				taken[pod.Holder()] = cluster.Sum(taken[pod.Holder()], w.view.Placement.Reserved(&pod.Resources.Usage[i]))
 			}
 		}
 	}

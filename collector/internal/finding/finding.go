@@ -59,10 +59,10 @@ func (w Writer) Of(verdicts *derive.Verdicts) (findings []Finding) {
 	if verdicts.Shortfall != nil {
 		add(Pods, shortfallFinding(w, workload, verdicts.Shortfall))
 	}
-	if trouble := verdicts.Status.Trouble; trouble != nil {
+	if evidence := verdicts.Status.Evidence; evidence != nil {
 		add(Pods, podsFinding(w, verdicts))
 		add(Job, jobFinding(w, verdicts))
-		add(Schedule, scheduleFinding(w, workload, trouble.MissedSchedule))
+		add(Schedule, scheduleFinding(w, workload, evidence.MissedSchedule))
 	}
 	if len(verdicts.Deadlocks) > 0 {
 		add(Rollout, deadlockFinding(w, verdicts))
@@ -88,7 +88,7 @@ func (w Writer) Of(verdicts *derive.Verdicts) (findings []Finding) {
 // makingWay reports whether a new pod only waits for an old one to go, as in many an ordinary rollout.
 func makingWay(verdicts *derive.Verdicts) bool {
 	status := &verdicts.Status
-	return status.Outdated > 0 && status.Trouble != nil && !status.Trouble.Failing
+	return status.Outdated > 0 && status.Evidence != nil && !status.Evidence.Failing
 }
 
 func (f Finding) bounded() Finding {

@@ -13,11 +13,11 @@ const failedJobShown cluster.Seconds = 24 * 60 * 60
 func jobFinding(w Writer, verdicts *derive.Verdicts) (found Finding) {
 	workload, status := verdicts.Workload, &verdicts.Status
 	failure := status.Detail(derive.Failed)
-	if run := status.Trouble.FailedRun; run != nil && !status.Holding.Has(derive.Suspended) &&
+	if run := status.Evidence.FailedRun; run != nil && !status.Holding.Has(derive.Suspended) &&
 		(workload.Is(cluster.KindCronJob) || w.view.Now < failure.Since.Add(failedJobShown)) {
 		found = failedRun(w, workload, run, failure)
 	}
-	if run := status.Trouble.OverdueRun; run != nil {
+	if run := status.Evidence.OverdueRun; run != nil {
 		found = found.and(Finding{
 			Cause: "Overdue", Pod: run.Pod.Name, Node: run.Pod.NodeName,
 			Evidence: "Job " + run.Job.Name + " has run for over " + duration(run.Limit) + ", and pod " + run.Pod.Name + " is still running.",

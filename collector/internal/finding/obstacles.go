@@ -12,10 +12,10 @@ import (
 )
 
 func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePod) Finding {
-	found := w.Unplaced(workload, "Pod "+pod.Name, pod.Member, derive.ObstaclesFor(w.view, pod.Member, pod.Cause))
+	found := w.Unplaced(workload, "Pod "+pod.Name, pod.PodInfo, derive.ObstaclesFor(w.view, pod.PodInfo, pod.Cause))
 	if found.Evidence == "" {
 		found.Evidence = because("The scheduler finds no node for pod "+pod.Name, nodeCounts.ReplaceAllString(pod.Message, "$2"))
-		found.Remedy = sentences(w.Doubt(w.view.Placement.DoubtAbout(pod.Member)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+kubectl(pod.Namespace, "describe pod", pod.Name)))
+		found.Remedy = sentences(w.Doubt(w.view.Placement.DoubtAbout(pod.PodInfo)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+kubectl(pod.Namespace, "describe pod", pod.Name)))
 	}
 	if pod.NominatedNode != "" {
 		found.Detail = sentences(found.Detail, w.detail(func() string { return "The scheduler is making room for it on node " + pod.NominatedNode + "." }))
@@ -36,7 +36,7 @@ var generalRemedies = map[cluster.Cause]string{
 }
 
 // Unplaced explains why no node takes a pod. It returns nothing if there is no obstacle.
-func (w Writer) Unplaced(workload *cluster.Workload, subject string, pod *cluster.Member, obstacles []placement.Obstacle) Finding {
+func (w Writer) Unplaced(workload *cluster.Workload, subject string, pod *cluster.PodInfo, obstacles []placement.Obstacle) Finding {
 	if len(obstacles) == 0 {
 		if len(w.view.Nodes.List) == 0 && w.view.Known.Has(cluster.KindNode) {
 			return Finding{Evidence: subject + " fits no node: the cluster has none.", Remedy: "Add a node."}
@@ -122,7 +122,7 @@ func (w Writer) Clause(reason placement.Reason) string {
 		if reason.Volume == nil {
 			return "claim " + reason.Name + " can get a volume of class " + reason.Record.Class + " on no node that is otherwise open"
 		}
-		return "claim " + reason.Name + " has its volume " + where(reason.Volume.Reach) + whyNotThere(w, reason.Volume.Reach)
+		return "claim " + reason.Name + " has its volume " + where(reason.Volume.Topology) + whyNotThere(w, reason.Volume.Topology)
 	case placement.ClaimInUse:
 		if reason.Record.OnePod {
 			return "claim " + reason.Name + " is ReadWriteOncePod, and " + podOf(reason.Holder) + " has it"
@@ -150,7 +150,7 @@ func (w Writer) Clause(reason placement.Reason) string {
 func port(held cluster.Port) string { return fmt.Sprintf("port %d/%s", held.Number, held.Protocol) }
 
 // podOf names a pod, or its workload if the pod is only simulated.
-func podOf(pod *cluster.Member) string {
+func podOf(pod *cluster.PodInfo) string {
 	if pod.Name == "" {
 		return "a pod of " + pod.Holder().String()
 	}
@@ -166,7 +166,7 @@ func nodeTerms(terms []cluster.NodeTerm) string {
 }
 
 // where says which nodes can use a volume.
-func where(reach *cluster.Reach) string {
+func where(reach *cluster.VolumeTopology) string {
 	rules := cluster.Selector(reach.Zones).String()
 	if reach.Affinity != nil {
 		rules = nodeTerms(reach.Affinity.Terms)
@@ -174,7 +174,7 @@ func where(reach *cluster.Reach) string {
 	return "at " + rules
 }
 
-func whyNotThere(w Writer, reach *cluster.Reach) string {
+func whyNotThere(w Writer, reach *cluster.VolumeTopology) string {
 	switch nodes := w.view.Placement.Reachable(reach); {
 	case !nodes.Intersects(w.view.Nodes.Ready):
 		return ", where no node is Ready"
@@ -208,7 +208,7 @@ func (w Writer) Figures(obstacle placement.Obstacle) string {
 	return "The most " + lacks.Name + " that an eligible node has free is " + Quantity(lacks.Name, free) + ", on " + w.view.Nodes.List[node].Name + "."
 }
 
-func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.Member, reason placement.Reason) string {
+func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, reason placement.Reason) string {
 	daemon := workload.Type == cluster.KindDaemonSet.Type()
 	switch reason := reason.(type) {
 	case placement.Pinned:
@@ -257,15 +257,15 @@ func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.Member, reason
 	return ""
 }
 
-func roomRemedy(w Writer, pod *cluster.Member, lacks placement.Lacks, daemon bool) string {
+func roomRemedy(w Writer, pod *cluster.PodInfo, lacks placement.Lacks, daemon bool) string {
 	switch {
 	case !w.view.Placement.Advertised(lacks.Name):
 		return "Add a node that has it, check its device plugin, or correct the name of the resource."
 	case daemon:
 		return "Give the DaemonSet a priorityClassName above that of the node's other pods, so that it takes their room, or lower its requests."
-	case w.view.Placement.Confined(pod.Namespace, &pod.Shape):
+	case w.view.Placement.Confined(pod.Namespace, &pod.PodSpec):
 		return "Lower its requests, or move other pods off the nodes that it is tied to."
-	case !w.view.Placement.FitsAnEmptyNode(&pod.Shape, lacks.Amount):
+	case !w.view.Placement.FitsAnEmptyNode(&pod.PodSpec, lacks.Amount):
 		return "No eligible node is that large, even when empty. Lower the request, or add a larger node."
 	}
 	return "Add a node, lower its requests, or scale down other workloads."

@@ -16,9 +16,9 @@ import (
 // podsFinding explains why a workload is short of pods, or else why it is restarting.
 func podsFinding(w Writer, verdicts *derive.Verdicts) Finding {
 	workload, status := verdicts.Workload, &verdicts.Status
-	trouble := status.Trouble
-	if !trouble.Failing {
-		return restarting(w, trouble.Restarting)
+	evidence := status.Evidence
+	if !evidence.Failing {
+		return restarting(w, evidence.Restarting)
 	}
 	if status.Detail(derive.Failed).Reason == derive.ReasonNotObserved {
 		return Finding{
@@ -27,28 +27,28 @@ func podsFinding(w Writer, verdicts *derive.Verdicts) Finding {
 			Remedy:   "Check that kube-controller-manager, or the operator of this kind, is running and has a leader.",
 		}
 	}
-	if halted := trouble.HaltedAt; halted != nil {
+	if halted := evidence.HaltedAt; halted != nil {
 		found := w.Pod(workload, halted)
 		found.Cause = derive.ReasonNeedsPodDeletion
 		found.Evidence = sentences("The StatefulSet waits for a pod of a template that has since been replaced.", found.Evidence)
 		found.Remedy = "Delete that pod, and it comes back with the new template: " + kubectl(workload.Namespace, "delete pod", halted.Name)
 		return found
 	}
-	example := examplePod(workload, trouble)
+	example := examplePod(workload, evidence)
 	switch {
 	case example != nil && example.Cause == cluster.CauseUnknown:
 		return Finding{}
-	case trouble.Refused != nil && (example == nil || example.Cause >= cluster.CauseRejected):
-		return refused(w, trouble.Refused).and(restarting(w, trouble.Restarting))
-	case example == nil || !telling(example.Cause) && (trouble.CreateFailure != "" || example.Cause == cluster.CauseTerminating && trouble.Missing > 0 && w.view.Now <= example.Deleted):
+	case evidence.Refused != nil && (example == nil || example.Cause >= cluster.CauseRejected):
+		return refused(w, evidence.Refused).and(restarting(w, evidence.Restarting))
+	case example == nil || !telling(example.Cause) && (evidence.CreateFailure != "" || example.Cause == cluster.CauseTerminating && evidence.Missing > 0 && w.view.Now <= example.Deleted):
 		return notCreated(w, verdicts)
 	}
-	found := withDeadNode(w, workload, trouble, example)
-	if trouble.CreateFailure != "" {
-		found.Evidence = sentences(found.Evidence, because("Other pods cannot be created", trouble.CreateFailure))
+	found := withDeadNode(w, workload, evidence, example)
+	if evidence.CreateFailure != "" {
+		found.Evidence = sentences(found.Evidence, because("Other pods cannot be created", evidence.CreateFailure))
 	}
-	if trouble.Restarting != nil && trouble.Restarting.Evicted() {
-		found = found.and(restarting(w, trouble.Restarting))
+	if evidence.Restarting != nil && evidence.Restarting.Evicted() {
+		found = found.and(restarting(w, evidence.Restarting))
 	}
 	return found
 }
@@ -59,10 +59,10 @@ func telling(cause cluster.Cause) bool {
 }
 
 // examplePod returns the oldest pod with the commonest cause. The oldest is the one that stays while others come and go.
-func examplePod(workload *cluster.Workload, trouble *derive.Trouble) (example *derive.UnavailablePod) {
+func examplePod(workload *cluster.Workload, evidence *derive.Evidence) (example *derive.UnavailablePod) {
 	var counts derive.Causes
-	for i := range trouble.Pods {
-		counts[trouble.Pods[i].Cause]++
+	for i := range evidence.Pods {
+		counts[evidence.Pods[i].Cause]++
 	}
 	weight := func(cause cluster.Cause) int32 {
 		switch {
@@ -75,9 +75,9 @@ func examplePod(workload *cluster.Workload, trouble *derive.Trouble) (example *d
 		}
 		return counts[cause]
 	}
-	for i := range trouble.Pods {
-		pod := &trouble.Pods[i]
-		if example == nil || cmp.Or(cmp.Compare(weight(example.Cause), weight(pod.Cause)), cmp.Compare(pod.Cause, example.Cause), cluster.CompareAge(pod.Member, example.Member)) < 0 {
+	for i := range evidence.Pods {
+		pod := &evidence.Pods[i]
+		if example == nil || cmp.Or(cmp.Compare(weight(example.Cause), weight(pod.Cause)), cmp.Compare(pod.Cause, example.Cause), cluster.CompareAge(pod.PodInfo, example.PodInfo)) < 0 {
 			example = pod
 		}
 	}
@@ -86,7 +86,7 @@ func examplePod(workload *cluster.Workload, trouble *derive.Trouble) (example *d
 
 func oldestPod(pods []derive.UnavailablePod, accept func(cluster.Cause) bool) (oldest *derive.UnavailablePod) {
 	for i := range pods {
-		if accept(pods[i].Cause) && (oldest == nil || cluster.CompareAge(pods[i].Member, oldest.Member) < 0) {
+		if accept(pods[i].Cause) && (oldest == nil || cluster.CompareAge(pods[i].PodInfo, oldest.PodInfo) < 0) {
 			oldest = &pods[i]
 		}
 	}
@@ -94,14 +94,14 @@ func oldestPod(pods []derive.UnavailablePod, accept func(cluster.Cause) bool) (o
 }
 
 // withDeadNode tells the two halves of a node's death together: the pod that was lost, and the replacement that finds no node.
-func withDeadNode(w Writer, workload *cluster.Workload, trouble *derive.Trouble, example *derive.UnavailablePod) Finding {
-	lost := oldestPod(trouble.Pods, func(cause cluster.Cause) bool { return cause == cluster.CauseNodeNotReady })
-	unplaced := oldestPod(trouble.Pods, cluster.Cause.Unplaced)
+func withDeadNode(w Writer, workload *cluster.Workload, evidence *derive.Evidence, example *derive.UnavailablePod) Finding {
+	lost := oldestPod(evidence.Pods, func(cause cluster.Cause) bool { return cause == cluster.CauseNodeNotReady })
+	unplaced := oldestPod(evidence.Pods, cluster.Cause.Unplaced)
 	replacesPods := !workload.Is(cluster.KindDaemonSet) && !workload.Is(cluster.KindStatefulSet)
 	if lost == nil || unplaced == nil || !replacesPods || example.Cause != cluster.CauseNodeNotReady && !example.Cause.Unplaced() {
 		return w.Pod(workload, example)
 	}
-	wouldHaveGoneThere := slices.ContainsFunc(w.view.Placement.EligibilityObstacles(unplaced.Member), func(obstacle placement.Obstacle) bool {
+	wouldHaveGoneThere := slices.ContainsFunc(w.view.Placement.EligibilityObstacles(unplaced.PodInfo), func(obstacle placement.Obstacle) bool {
 		return obstacle.Reason == placement.Reason(placement.NodeDown{}) && obstacle.Nodes.Has(lost.Node)
 	})
 	death, replacement := w.Pod(workload, lost), w.Pod(workload, unplaced)
@@ -126,9 +126,9 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 		found.Evidence = "Pod " + pod.Name + " is held by the scheduling gate " + pod.Message + "."
 		found.Remedy = "Ask the controller that set the gate why it holds the pod."
 	case cluster.CauseNodeNotReady:
-		found = deadNode(w, workload, pod.Member)
+		found = deadNode(w, workload, pod.PodInfo)
 	case cluster.CauseTerminating:
-		found = terminating(w, pod.Member)
+		found = terminating(w, pod.PodInfo)
 	case cluster.CauseImagePull:
 		found = imagePull(w, pod.Pod)
 	case cluster.CauseConfigError:
@@ -138,7 +138,7 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 	case cluster.CauseNotReady:
 		found = notReady(w, pod.Pod)
 	case cluster.CauseStarting, cluster.CauseRejected, cluster.CauseUnknown:
-		found = starting(w, pod.Member)
+		found = starting(w, pod.PodInfo)
 	default:
 		found = unplacedPod(w, workload, pod)
 	}
@@ -146,7 +146,7 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 	return found.bounded()
 }
 
-func deadNode(w Writer, workload *cluster.Workload, pod *cluster.Member) Finding {
+func deadNode(w Writer, workload *cluster.Workload, pod *cluster.PodInfo) Finding {
 	if pod.Node == cluster.NoNode {
 		return Finding{
 			Evidence: "Pod " + pod.Name + " is on node " + pod.NodeName + ", which no longer exists.",
@@ -169,7 +169,7 @@ func deadNode(w Writer, workload *cluster.Workload, pod *cluster.Member) Finding
 	return found
 }
 
-func terminating(w Writer, pod *cluster.Member) Finding {
+func terminating(w Writer, pod *cluster.PodInfo) Finding {
 	switch {
 	case w.view.Now <= pod.Deleted:
 		return Finding{Evidence: "Pod " + pod.Name + " is shutting down.", Remedy: "Wait for its grace period to end."}
@@ -186,10 +186,10 @@ func terminating(w Writer, pod *cluster.Member) Finding {
 }
 
 func notCreated(w Writer, verdicts *derive.Verdicts) Finding {
-	workload, message := verdicts.Workload, verdicts.Status.Trouble.CreateFailure
+	workload, message := verdicts.Workload, verdicts.Status.Evidence.CreateFailure
 	found := Finding{Cause: derive.ReasonPodsNotCreated, Evidence: because("Its controller cannot create a pod", message), Detail: w.quoted("The controller", message)}
 	switch {
-	case message == "" && verdicts.Status.Trouble.Missing == 0:
+	case message == "" && verdicts.Status.Evidence.Missing == 0:
 		found.Evidence = "Its pods are available, but its controller does not finish replacing or removing the old ones."
 		found.Remedy = "Read its conditions and Events: " + kubectl(workload.Namespace, "describe", workload.Type, workload.Name)
 	case message == "":

@@ -131,7 +131,7 @@ func byNodes(closures []derive.Closure) []derive.Closure {
 
 func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortConflicts) Finding {
 	found := Finding{Cause: cluster.CausePortConflict.String(), Remedy: "Each pod needs a node of its own: add nodes or lower the replicas."}
-	var oldest *cluster.Member
+	var oldest *cluster.PodInfo
 	for _, pod := range workload.Pods {
 		if !pod.Placed() && !pod.Terminating() && !workload.Proposed() && (oldest == nil || cluster.CompareAge(pod, oldest) < 0) {
 			oldest = pod

@@ -63,7 +63,7 @@ func claimProblem(w Writer, claim placement.Claim) string {
 	case placement.ClaimLost:
 		return subject + " has lost its volume " + claim.Record.Volume
 	case placement.ClaimStranded:
-		return subject + " has its volume " + where(claim.Volume.Reach) + ", where there is no node"
+		return subject + " has its volume " + where(claim.Volume.Topology) + ", where there is no node"
 	case placement.ClaimOrphaned:
 		return subject + " is outside the range of ordinals, and still holds " + Quantity("storage", claim.Record.Capacity)
 	case placement.ClaimResizing:
@@ -71,8 +71,8 @@ func claimProblem(w Writer, claim placement.Claim) string {
 	case placement.ClaimWaitingForConsumer:
 		return subject + " gets its volume once its pod is placed"
 	case placement.ClaimBound:
-		if claim.Volume != nil && claim.Volume.Reach != nil {
-			return subject + " has " + Quantity("storage", claim.Record.Capacity) + " on volume " + claim.Record.Volume + ", " + where(claim.Volume.Reach)
+		if claim.Volume != nil && claim.Volume.Topology != nil {
+			return subject + " has " + Quantity("storage", claim.Record.Capacity) + " on volume " + claim.Record.Volume + ", " + where(claim.Volume.Topology)
 		}
 		return subject + " has " + Quantity("storage", claim.Record.Capacity) + " on volume " + claim.Record.Volume
 	case placement.ClaimPending:

@@ -10,7 +10,7 @@ import (
 )
 
 // NoNodeFor explains a replacement that no node takes. The workload that preempted its forerunner may be nil.
-func (w Writer) NoNodeFor(workload *cluster.Workload, pod *cluster.Member, cause cluster.Cause, obstacles []placement.Obstacle, preemptor *cluster.Workload) Finding {
+func (w Writer) NoNodeFor(workload *cluster.Workload, pod *cluster.PodInfo, cause cluster.Cause, obstacles []placement.Obstacle, preemptor *cluster.Workload) Finding {
 	subject := "The replacement of pod " + pod.Name
 	found := w.Unplaced(workload, subject, pod, obstacles)
 	found.Cause, found.Evidence = cause.String(), cmp.Or(found.Evidence, subject+" fits no node.")
@@ -25,7 +25,7 @@ func (w Writer) NoNodeFor(workload *cluster.Workload, pod *cluster.Member, cause
 }
 
 // NotReplaced explains a pod that goes, or goes dark, without a successor.
-func (w Writer) NotReplaced(workload *cluster.Workload, pod *cluster.Member) Finding {
+func (w Writer) NotReplaced(workload *cluster.Workload, pod *cluster.PodInfo) Finding {
 	found := Finding{Cause: cluster.CauseNodeNotReady.String()}
 	switch {
 	case workload.Name == "":
@@ -50,7 +50,7 @@ func (w Writer) ReplacementRefused(limit *derive.QuotaLimit) Finding {
 }
 
 // HeldBack explains a pod that an ordered StatefulSet does not create.
-func (w Writer) HeldBack(pod *cluster.Member) Finding {
+func (w Writer) HeldBack(pod *cluster.PodInfo) Finding {
 	return Finding{
 		Cause: derive.ReasonPodsNotCreated, Evidence: "The StatefulSet does not create pod " + pod.Name + " again while a pod before it is not Ready.",
 		Remedy: "Get the earlier pods Ready first, or use podManagementPolicy: Parallel.",
@@ -58,7 +58,7 @@ func (w Writer) HeldBack(pod *cluster.Member) Finding {
 }
 
 // Stranded explains a replacement that has a node but cannot start there.
-func (w Writer) Stranded(pod *cluster.Member) Finding {
+func (w Writer) Stranded(pod *cluster.PodInfo) Finding {
 	if disk, held := w.view.Placement.DiskHeld(pod); held {
 		return Finding{
 			Cause: cluster.CauseVolumeConflict.String(), Evidence: "The replacement of pod " + pod.Name + " cannot start: " + w.Clause(disk) + ".",
@@ -72,12 +72,12 @@ func (w Writer) Stranded(pod *cluster.Member) Finding {
 }
 
 // NotEvicted explains a pod that a drain cannot evict.
-func (w Writer) NotEvicted(pod *cluster.Member, budgets []*derive.Budget) Finding {
+func (w Writer) NotEvicted(pod *cluster.PodInfo, budgets []*derive.Budget) Finding {
 	return blockedPod(w, pod, "node "+pod.NodeName, budgets).bounded()
 }
 
 // NeverGone explains a pod that is evicted from a node that is not Ready.
-func (w Writer) NeverGone(pod *cluster.Member) Finding {
+func (w Writer) NeverGone(pod *cluster.PodInfo) Finding {
 	return Finding{
 		Cause: cluster.CauseNodeNotReady.String(), Evidence: "Pod " + pod.Name + " stays terminating, because node " + pod.NodeName + " is not Ready.",
 		Remedy: "Delete the node if the machine is gone, or drain with --skip-wait-for-delete-timeout.",
@@ -91,7 +91,7 @@ func StoppedBy(blocked, shortfall Finding) Finding {
 }
 
 // LosesAll explains a workload whose last available pod goes before a replacement is ready.
-func (w Writer) LosesAll(workload *cluster.Workload, last *cluster.Member, available int) Finding {
+func (w Writer) LosesAll(workload *cluster.Workload, last *cluster.PodInfo, available int) Finding {
 	if workload.Controller != nil && workload.Controller.Job != nil {
 		return Finding{Cause: "Interrupted", Evidence: "Pod " + last.Name + " is stopped, and its work starts again elsewhere.", Remedy: "Wait for the Job to finish if that matters."}.bounded()
 	}

@@ -32,7 +32,7 @@ type carrier struct {
 
 type carrierIndex struct {
 	// byTarget finds the terms that may select a pod with one label. An empty namespace stands
-	// for terms that cover many, and an empty label for terms that demand no particular value.
+	// for terms that cover many, and an empty label for terms that requirements no particular value.
 	byTarget  map[target][]*carrier
 	byContent memo[carrierContent, *carrier]
 }
@@ -47,7 +47,7 @@ type carrierContent struct {
 	key, selector string
 }
 
-func visitCarriers(s *State, pod *cluster.Member, visit func(*group)) {
+func visitCarriers(s *State, pod *cluster.PodInfo, visit func(*group)) {
 	if s.carriers.byTarget == nil || len(pod.Placement.AntiAffinity) == 0 {
 		return
 	}
@@ -61,12 +61,12 @@ func visitCarriers(s *State, pod *cluster.Member, visit func(*group)) {
 	}
 }
 
-func carrierOf(s *State, pod *cluster.Member, term *cluster.AffinityTerm) *carrier {
+func carrierOf(s *State, pod *cluster.PodInfo, term *cluster.AffinityTerm) *carrier {
 	within, selector := scopeOf(s, term, pod.Namespace), term.SelectorFor(*pod.Labels)
 	return s.carriers.byContent.get(carrierContent{within, term.Key, selector.Fingerprint()}, func() *carrier {
 		created := &carrier{term: term, scope: within, selector: selector}
 		if pod.Workload != nil {
-			created.pods = make([]*cluster.Member, 0, min(len(pod.Workload.Pods), largeGroup))
+			created.pods = make([]*cluster.PodInfo, 0, min(len(pod.Workload.Pods), largeGroup))
 		}
 		indexCarrier(s, created, pod.Namespace)
 		return created
@@ -93,10 +93,10 @@ func indexCarrier(s *State, entry *carrier, home string) {
 }
 
 // visitCarriersAgainst visits the terms of placed pods whose selector matches the pod, whatever their namespaces.
-func visitCarriersAgainst(s *State, pod *cluster.Member, visit func(*carrier)) {
+func visitCarriersAgainst(s *State, pod *cluster.PodInfo, visit func(*carrier)) {
 	if s.carriers.byTarget == nil {
 		s.carriers.byTarget = map[target][]*carrier{}
-		var sibling *cluster.Member
+		var sibling *cluster.PodInfo
 		var carried []*group
 		for holder := range s.bound() {
 			// Neighbouring pods nearly always carry the same terms, which are then looked up once.
@@ -132,20 +132,20 @@ type repulsion struct {
 	key     string
 	theirs  bool
 	pods    *group
-	belongs func(*cluster.Member) bool
+	belongs func(*cluster.PodInfo) bool
 }
 
-func visitRepulsions(s *State, pod *cluster.Member, visit func(repulsion)) {
+func visitRepulsions(s *State, pod *cluster.PodInfo, visit func(repulsion)) {
 	for i := range pod.Placement.AntiAffinity {
 		term := &pod.Placement.AntiAffinity[i]
 		within, selector := scopeOf(s, term, pod.Namespace), term.SelectorFor(*pod.Labels)
-		visit(repulsion{term.Key, false, matchingPods(s, within, selector), func(other *cluster.Member) bool {
+		visit(repulsion{term.Key, false, matchingPods(s, within, selector), func(other *cluster.PodInfo) bool {
 			return within.has(other.Namespace) && selector.Matches(*other.Labels)
 		}})
 	}
 	visitCarriersAgainst(s, pod, func(entry *carrier) {
 		if entry.scope.has(pod.Namespace) {
-			visit(repulsion{entry.term.Key, true, &entry.group, func(other *cluster.Member) (belongs bool) {
+			visit(repulsion{entry.term.Key, true, &entry.group, func(other *cluster.PodInfo) (belongs bool) {
 				visitCarriers(s, other, func(carriers *group) { belongs = belongs || carriers == &entry.group })
 				return belongs
 			}})
@@ -153,11 +153,11 @@ func visitRepulsions(s *State, pod *cluster.Member, visit func(repulsion)) {
 	})
 }
 
-func addRepelling(s *State, closed cluster.NodeSet, pod *cluster.Member, except *cluster.Workload) {
+func addRepelling(s *State, closed cluster.NodeSet, pod *cluster.PodInfo, except *cluster.Workload) {
 	visitRepulsions(s, pod, func(r repulsion) { addAround(s, closed, r.pods, s.nodes.Domains(r.key), ignoring{except, r.belongs}) })
 }
 
-func keepApart(s *State, pod *cluster.Member, open cluster.NodeSet) {
+func keepApart(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	closed := s.nodes.None()
 	addRepelling(s, closed, pod, nil)
 	open.Exclude(closed)
@@ -166,7 +166,7 @@ func keepApart(s *State, pod *cluster.Member, open cluster.NodeSet) {
 // namedHolders bounds the workloads that one term's evidence names. A term may select the whole cluster.
 const namedHolders = 20
 
-func explainAntiAffinity(s *State, pod *cluster.Member, closed cluster.NodeSet) (obstacles []Obstacle) {
+func explainAntiAffinity(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
 	found := memo[KeptApart, cluster.NodeSet]{}
 	visitRepulsions(s, pod, func(r repulsion) {
 		domains, named := s.nodes.Domains(r.key), 0
@@ -193,7 +193,7 @@ func explainAntiAffinity(s *State, pod *cluster.Member, closed cluster.NodeSet) 
 }
 
 // Repels reports whether a pod's terms on one key select another pod of its namespace.
-func (s *State) Repels(holder *cluster.Shape, key, namespace string, other cluster.Labels) bool {
+func (s *State) Repels(holder *cluster.PodSpec, key, namespace string, other cluster.Labels) bool {
 	for i := range holder.Placement.AntiAffinity {
 		term := &holder.Placement.AntiAffinity[i]
 		if term.Key == key && scopeOf(s, term, namespace).has(namespace) && term.SelectorFor(*holder.Labels).Matches(other) {

@@ -73,7 +73,7 @@ func ledgerOf(s *State, floor int32) *ledger {
 	return built
 }
 
-func charge(s *State, l *ledger, pod *cluster.Member, pods int64) {
+func charge(s *State, l *ledger, pod *cluster.PodInfo, pods int64) {
 	if pod.Placement.Priority < l.floor {
 		return
 	}
@@ -85,8 +85,8 @@ func charge(s *State, l *ledger, pod *cluster.Member, pods int64) {
 		}
 	}
 	take(cluster.ResourcePods, 1)
-	for i := range pod.Demand.Usage {
-		take(pod.Demand.Usage[i].Name, s.Reserved(&pod.Demand.Usage[i]))
+	for i := range pod.Resources.Usage {
+		take(pod.Resources.Usage[i].Name, s.Reserved(&pod.Resources.Usage[i]))
 	}
 }
 
@@ -115,8 +115,8 @@ func withFree(s *State, l *ledger, amount cluster.Amount) cluster.NodeSet {
 }
 
 // visitNeeds visits each amount that a pod needs free.
-func visitNeeds(demand *cluster.Demand, visit func(cluster.Amount)) {
-	for _, usage := range demand.Usage {
+func visitNeeds(requirements *cluster.ResourceRequirements, visit func(cluster.Amount)) {
+	for _, usage := range requirements.Usage {
 		if usage.Requested > 0 {
 			visit(cluster.Amount{Name: usage.Name, Value: usage.Requested})
 		}
@@ -124,34 +124,34 @@ func visitNeeds(demand *cluster.Demand, visit func(cluster.Amount)) {
 	visit(onePod)
 }
 
-func keepWithRoom(s *State, l *ledger, demand *cluster.Demand, open cluster.NodeSet) cluster.NodeSet {
-	visitNeeds(demand, func(need cluster.Amount) { open.Keep(withFree(s, l, need)) })
+func keepWithRoom(s *State, l *ledger, requirements *cluster.ResourceRequirements, open cluster.NodeSet) cluster.NodeSet {
+	visitNeeds(requirements, func(need cluster.Amount) { open.Keep(withFree(s, l, need)) })
 	return open
 }
 
 // WithRoomFor returns a new set of the nodes that have room for one more such pod.
-func (s *State) WithRoomFor(demand *cluster.Demand) cluster.NodeSet {
-	return keepWithRoom(s, ledgerOf(s, everyPriority), demand, s.nodes.Every())
+func (s *State) WithRoomFor(requirements *cluster.ResourceRequirements) cluster.NodeSet {
+	return keepWithRoom(s, ledgerOf(s, everyPriority), requirements, s.nodes.Every())
 }
 
 // WithRoomAfterPreemption is WithRoomFor if the pod may also take the room of pods of lower priority.
-func (s *State) WithRoomAfterPreemption(shape *cluster.Shape) cluster.NodeSet {
-	if shape.Placement.NeverPreempts || shape.Placement.Priority <= lowestPriority(s) {
-		return s.WithRoomFor(shape.Demand)
+func (s *State) WithRoomAfterPreemption(spec *cluster.PodSpec) cluster.NodeSet {
+	if spec.Placement.NeverPreempts || spec.Placement.Priority <= lowestPriority(s) {
+		return s.WithRoomFor(spec.Resources)
 	}
-	return keepWithRoom(s, ledgerOf(s, shape.Placement.Priority), shape.Demand, s.nodes.Every())
+	return keepWithRoom(s, ledgerOf(s, spec.Placement.Priority), spec.Resources, s.nodes.Every())
 }
 
-func keepRoomy(s *State, pod *cluster.Member, open cluster.NodeSet) {
-	visitNeeds(pod.Demand, func(need cluster.Amount) { keepWithFree(s, pod, need, open) })
+func keepRoomy(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
+	visitNeeds(pod.Resources, func(need cluster.Amount) { keepWithFree(s, pod, need, open) })
 }
 
-func keepWithFree(s *State, pod *cluster.Member, need cluster.Amount, open cluster.NodeSet) {
+func keepWithFree(s *State, pod *cluster.PodInfo, need cluster.Amount, open cluster.NodeSet) {
 	all := ledgerOf(s, everyPriority)
 	open.Keep(withFree(s, all, need))
 	var promised map[int32]int64
 	for rival, node := range s.rivals(pod) {
-		visitNeeds(rival.Demand, func(taken cluster.Amount) {
+		visitNeeds(rival.Resources, func(taken cluster.Amount) {
 			if taken.Name != need.Name || !open.Has(node) {
 				return
 			}
@@ -165,8 +165,8 @@ func keepWithFree(s *State, pod *cluster.Member, need cluster.Amount, open clust
 	}
 }
 
-func explainCapacity(s *State, pod *cluster.Member, closed cluster.NodeSet) (obstacles []Obstacle) {
-	visitNeeds(pod.Demand, func(need cluster.Amount) {
+func explainCapacity(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
+	visitNeeds(pod.Resources, func(need cluster.Amount) {
 		enough := closed.Clone()
 		keepWithFree(s, pod, need, enough)
 		obstacles = addObstacle(obstacles, closed.Clone().Exclude(enough), Lacks{need})
@@ -175,9 +175,9 @@ func explainCapacity(s *State, pod *cluster.Member, closed cluster.NodeSet) (obs
 }
 
 // PodsThatFit returns how many more such pods a node has room for.
-func (s *State) PodsThatFit(node int32, demand *cluster.Demand) int {
+func (s *State) PodsThatFit(node int32, requirements *cluster.ResourceRequirements) int {
 	all, fit := ledgerOf(s, everyPriority), int64(math.MaxInt32)
-	visitNeeds(demand, func(need cluster.Amount) {
+	visitNeeds(requirements, func(need cluster.Amount) {
 		if free := all.free[need.Name]; free == nil {
 			fit = 0
 		} else {
@@ -203,8 +203,8 @@ func (s *State) MostFree(resource string, among cluster.NodeSet) (node int32, am
 }
 
 // FitsAnEmptyNode reports whether any eligible node has that much of a resource in all.
-func (s *State) FitsAnEmptyNode(shape *cluster.Shape, amount cluster.Amount) bool {
-	return s.Eligible(shape).Intersects(withFree(s, ledgerOf(s, noPriority), amount))
+func (s *State) FitsAnEmptyNode(spec *cluster.PodSpec, amount cluster.Amount) bool {
+	return s.Eligible(spec).Intersects(withFree(s, ledgerOf(s, noPriority), amount))
 }
 
 // Advertised reports whether any node offers a resource.
@@ -225,12 +225,12 @@ func (s *State) unadvertised(usage cluster.Usage) bool {
 	return usage.Requested > 0 && cluster.IsExtended(usage.Name) && s.snapshot.Known.Has(cluster.KindNode) && !s.Advertised(usage.Name)
 }
 
-// withoutUnadvertised returns the demand itself if nodes offer all of it.
-func withoutUnadvertised(s *State, demand *cluster.Demand) *cluster.Demand {
-	if !slices.ContainsFunc(demand.Usage, s.unadvertised) {
-		return demand
+// withoutUnadvertised returns the requirements itself if nodes offer all of it.
+func withoutUnadvertised(s *State, requirements *cluster.ResourceRequirements) *cluster.ResourceRequirements {
+	if !slices.ContainsFunc(requirements.Usage, s.unadvertised) {
+		return requirements
 	}
-	known := *demand
-	known.Usage = slices.DeleteFunc(slices.Clone(demand.Usage), s.unadvertised)
+	known := *requirements
+	known.Usage = slices.DeleteFunc(slices.Clone(requirements.Usage), s.unadvertised)
 	return &known
 }

@@ -54,7 +54,7 @@ func (s *State) ClaimNamed(key cluster.Key) Claim {
 }
 
 // ClaimsOf judges the claims that a pod mounts.
-func (s *State) ClaimsOf(pod *cluster.Member) (claims []Claim) {
+func (s *State) ClaimsOf(pod *cluster.PodInfo) (claims []Claim) {
 	if pod.Claims == nil {
 		return nil
 	}
@@ -82,9 +82,9 @@ func stateOfClaim(s *State, claim *cluster.Claim, volume *cluster.Volume) ClaimS
 		return proposedState(s, claim)
 	case claim.Phase != corev1.ClaimBound:
 		return unboundState(s, claim)
-	case !known.Has(cluster.KindVolume), volume != nil && volume.Reach != nil && !known.Has(cluster.KindNode):
+	case !known.Has(cluster.KindVolume), volume != nil && volume.Topology != nil && !known.Has(cluster.KindNode):
 		return ClaimUnknown
-	case volume != nil && volume.Reach != nil && s.Reachable(volume.Reach).Empty():
+	case volume != nil && volume.Topology != nil && s.Reachable(volume.Topology).Empty():
 		return ClaimStranded
 	case claim.Resizing:
 		return ClaimResizing
@@ -119,7 +119,7 @@ func unboundState(s *State, claim *cluster.Claim) ClaimState {
 }
 
 // ClaimCause returns what an unplaced pod's claims hold against it on every node, and the claim that does so.
-func (s *State) ClaimCause(pod *cluster.Member) (cause cluster.Cause, culprit Claim) {
+func (s *State) ClaimCause(pod *cluster.PodInfo) (cause cluster.Cause, culprit Claim) {
 	for _, claim := range s.ClaimsOf(pod) {
 		switch {
 		case claim.State.Unbound():

@@ -8,9 +8,9 @@ import (
 type rule struct {
 	cause cluster.Cause
 	// narrow removes from a set the nodes that the rule closes to the pod.
-	narrow func(s *State, pod *cluster.Member, open cluster.NodeSet)
+	narrow func(s *State, pod *cluster.PodInfo, open cluster.NodeSet)
 	// explain says why it closes these nodes. It costs more, and so is asked only about pods in trouble.
-	explain func(s *State, pod *cluster.Member, closed cluster.NodeSet) []Obstacle
+	explain func(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) []Obstacle
 }
 
 // rules are in the scheduler's order, except that the selector comes before
@@ -66,12 +66,12 @@ type Obstacle struct {
 type Reason interface{ Cause() cluster.Cause }
 
 // Open returns a new set of the nodes that the scheduler may give a pod.
-func (s *State) Open(pod *cluster.Member) cluster.NodeSet {
+func (s *State) Open(pod *cluster.PodInfo) cluster.NodeSet {
 	return openDespite(s, pod, cluster.CauseNone)
 }
 
-func openDespite(s *State, pod *cluster.Member, overlooked cluster.Cause) cluster.NodeSet {
-	open := s.Eligible(&pod.Shape).Clone()
+func openDespite(s *State, pod *cluster.PodInfo, overlooked cluster.Cause) cluster.NodeSet {
+	open := s.Eligible(&pod.PodSpec).Clone()
 	for i := eligibilityRules; i < len(rules) && !open.Empty(); i++ {
 		if rules[i].cause != overlooked {
 			rules[i].narrow(s, pod, open)
@@ -81,7 +81,7 @@ func openDespite(s *State, pod *cluster.Member, overlooked cluster.Cause) cluste
 }
 
 // Filter is Open with a rejection for each rule that closes nodes.
-func (s *State) Filter(pod *cluster.Member) Verdict {
+func (s *State) Filter(pod *cluster.PodInfo) Verdict {
 	verdict := Verdict{Open: s.nodes.Every()}
 	closed := s.nodes.None()
 	for i := 0; i < len(rules) && !verdict.Open.Empty(); i++ {
@@ -95,12 +95,12 @@ func (s *State) Filter(pod *cluster.Member) Verdict {
 }
 
 // Obstacles returns the evidence for a rejection of the pod.
-func (s *State) Obstacles(pod *cluster.Member, rejection Rejection) []Obstacle {
+func (s *State) Obstacles(pod *cluster.PodInfo, rejection Rejection) []Obstacle {
 	return rejection.rule.explain(s, pod, rejection.Nodes)
 }
 
 // EligibilityObstacles returns the evidence of the rules that look at nodes alone, each for the nodes that the one before has left.
-func (s *State) EligibilityObstacles(pod *cluster.Member) (obstacles []Obstacle) {
+func (s *State) EligibilityObstacles(pod *cluster.PodInfo) (obstacles []Obstacle) {
 	for _, rejection := range s.Filter(pod).Rejections {
 		if rejection.Cause() == cluster.CauseNoEligibleNode {
 			obstacles = append(obstacles, s.Obstacles(pod, rejection)...)
@@ -111,10 +111,10 @@ func (s *State) EligibilityObstacles(pod *cluster.Member) (obstacles []Obstacle)
 
 // AllObstacles applies each rule by itself, so that it also finds what an earlier rule would hide.
 // The rules about other pods look only at the eligible nodes, if there are any.
-func (s *State) AllObstacles(pod *cluster.Member) (obstacles []Obstacle) {
+func (s *State) AllObstacles(pod *cluster.PodInfo) (obstacles []Obstacle) {
 	among := s.nodes.Every()
 	for i := range rules {
-		if eligible := s.Eligible(&pod.Shape); i == eligibilityRules && !eligible.Empty() {
+		if eligible := s.Eligible(&pod.PodSpec); i == eligibilityRules && !eligible.Empty() {
 			among = eligible
 		}
 		open := among.Clone()
@@ -140,24 +140,24 @@ type eligibleKey struct {
 }
 
 // Eligible returns the nodes that selector, node affinity, taints and cordons leave. The set must not be changed.
-func (s *State) Eligible(shape *cluster.Shape) cluster.NodeSet {
-	if shape.Pin == "" && s.nodeChanges == 0 {
-		return eligibleAsFound(s, shape.Placement)
+func (s *State) Eligible(spec *cluster.PodSpec) cluster.NodeSet {
+	if spec.Pin == "" && s.nodeChanges == 0 {
+		return eligibleAsFound(s, spec.Placement)
 	}
 	set := s.nodes.None()
-	s.AddEligible(set, shape)
+	s.AddEligible(set, spec)
 	return set
 }
 
 // AddEligible adds the eligible nodes to a set. It makes no set of its own for a pinned pod, such as a DaemonSet's.
-func (s *State) AddEligible(set cluster.NodeSet, shape *cluster.Shape) {
-	eligible := eligibleAsFound(s, shape.Placement)
+func (s *State) AddEligible(set cluster.NodeSet, spec *cluster.PodSpec) {
+	eligible := eligibleAsFound(s, spec.Placement)
 	if s.nodeChanges > 0 {
-		eligible = withoutChangedNodes(s, eligible.Clone(), shape.Placement.Tolerations)
+		eligible = withoutChangedNodes(s, eligible.Clone(), spec.Placement.Tolerations)
 	}
-	if shape.Pin == "" {
+	if spec.Pin == "" {
 		set.Include(eligible)
-	} else if pin := s.nodes.Index(shape.Pin); eligible.Has(pin) {
+	} else if pin := s.nodes.Index(spec.Pin); eligible.Has(pin) {
 		set.Add(pin)
 	}
 }
@@ -169,7 +169,7 @@ func eligibleAsFound(s *State, rules *cluster.Placement) cluster.NodeSet {
 }
 
 // ClosedByOthers returns a new set of the nodes that the ports and anti-affinity of other workloads' pods close to a pod.
-func (s *State) ClosedByOthers(pod *cluster.Member) cluster.NodeSet {
+func (s *State) ClosedByOthers(pod *cluster.PodInfo) cluster.NodeSet {
 	closed := s.nodes.None()
 	addHeldPorts(s, closed, pod, pod.Workload)
 	addRepelling(s, closed, pod, pod.Workload)
@@ -177,8 +177,8 @@ func (s *State) ClosedByOthers(pod *cluster.Member) cluster.NodeSet {
 }
 
 // Usable returns a new set of the nodes that a pod could use, given room and leaving aside the other pods of its workload.
-func (s *State) Usable(pod *cluster.Member) cluster.NodeSet {
-	usable := s.Eligible(&pod.Shape).Clone().Exclude(s.ClosedByOthers(pod))
+func (s *State) Usable(pod *cluster.PodInfo) cluster.NodeSet {
+	usable := s.Eligible(&pod.PodSpec).Clone().Exclude(s.ClosedByOthers(pod))
 	keepReachable(s, pod, usable)
 	keepBesideCompanions(s, pod, usable)
 	return usable
@@ -186,11 +186,11 @@ func (s *State) Usable(pod *cluster.Member) cluster.NodeSet {
 
 // KeepTied narrows a set to where a pod's volumes, companions and spread keys are. It passes over
 // a tie that leads nowhere at all, since that is a fault of its own, or is mended by the same release.
-func (s *State) KeepTied(pod *cluster.Member, nodes cluster.NodeSet) cluster.NodeSet {
+func (s *State) KeepTied(pod *cluster.PodInfo, nodes cluster.NodeSet) cluster.NodeSet {
 	ties := besideCompanions(s, pod)
 	for _, claim := range s.ClaimsOf(pod) {
 		if claim.Volume != nil {
-			ties = append(ties, s.Reachable(claim.Volume.Reach))
+			ties = append(ties, s.Reachable(claim.Volume.Topology))
 		}
 	}
 	for i := range pod.Placement.Spread {

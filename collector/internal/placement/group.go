@@ -10,7 +10,7 @@ import (
 // group is the pods that have something in common, such as a port or a selector that matches them.
 type group struct {
 	// pods includes those that have been evicted, so that an eviction need not search for them.
-	pods []*cluster.Member
+	pods []*cluster.PodInfo
 	// dense is set once a large group is asked about a second time.
 	dense *occupancy
 	asked bool
@@ -26,7 +26,7 @@ type occupancy struct {
 	spreads      memo[spreadKey, *spreadCounts]
 }
 
-func (o *occupancy) count(pod *cluster.Member, delta int32) {
+func (o *occupancy) count(pod *cluster.PodInfo, delta int32) {
 	if o == nil {
 		return
 	}
@@ -41,8 +41,8 @@ func (o *occupancy) count(pod *cluster.Member, delta int32) {
 	}
 }
 
-func (g *group) present() iter.Seq[*cluster.Member] {
-	return func(yield func(*cluster.Member) bool) {
+func (g *group) present() iter.Seq[*cluster.PodInfo] {
+	return func(yield func(*cluster.PodInfo) bool) {
 		for _, pod := range g.pods {
 			if pod.Node != cluster.NoNode && !yield(pod) {
 				return
@@ -52,7 +52,7 @@ func (g *group) present() iter.Seq[*cluster.Member] {
 }
 
 // drop searches from the end, where the pod that was placed last nearly always is.
-func (g *group) drop(pod *cluster.Member) {
+func (g *group) drop(pod *cluster.PodInfo) {
 	for i, other := range slices.Backward(g.pods) {
 		if other == pod {
 			g.pods = slices.Delete(g.pods, i, i+1)
@@ -77,7 +77,7 @@ func occupancyOf(s *State, g *group) *occupancy {
 type ignoring struct {
 	workload *cluster.Workload
 	// belongs tells which of its pods are in the group.
-	belongs func(*cluster.Member) bool
+	belongs func(*cluster.PodInfo) bool
 }
 
 // addAround adds to a set the domains that hold a pod of the group, or only their nodes if domains is nil.

@@ -6,15 +6,15 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
-// HasAmpleRoom is the cheapest proof that some pods of a plain shape can be placed: each has a node with room, in
+// HasAmpleRoom is the cheapest proof that some pods of a plain spec can be placed: each has a node with room, in
 // every domain of its spread constraint. Most workloads pass it, so it allocates nothing. False proves nothing.
-func (s *State) HasAmpleRoom(shape *cluster.Shape, pods int) bool {
-	rules := shape.Placement
-	if len(rules.Ports)+len(rules.Affinity)+len(rules.AntiAffinity) > 0 || shape.Claims != nil || shape.Pin != "" || s.nodeChanges > 0 {
+func (s *State) HasAmpleRoom(spec *cluster.PodSpec, pods int) bool {
+	rules := spec.Placement
+	if len(rules.Ports)+len(rules.Affinity)+len(rules.AntiAffinity) > 0 || spec.Claims != nil || spec.Pin != "" || s.nodeChanges > 0 {
 		return false
 	}
 	s.spare = append(s.spare[:0], eligibleAsFound(s, rules)...)
-	spare, hard := keepWithRoom(s, ledgerOf(s, everyPriority), shape.Demand, s.spare), 0
+	spare, hard := keepWithRoom(s, ledgerOf(s, everyPriority), spec.Resources, s.spare), 0
 	for i := range rules.Spread {
 		constraint := &rules.Spread[i]
 		if !IsHard(constraint) {
@@ -35,7 +35,7 @@ func (s *State) HasAmpleRoom(shape *cluster.Shape, pods int) bool {
 
 // AlwaysFindsRoom proves, where that is cheap, that a new pod can be placed whenever its workload has at most
 // keep pods placed, fewer than replicas of them new. The old pods must be like the new one. False proves nothing.
-func (s *State) AlwaysFindsRoom(pod *cluster.Member, old []*cluster.Member, keep, replicas int) bool {
+func (s *State) AlwaysFindsRoom(pod *cluster.PodInfo, old []*cluster.PodInfo, keep, replicas int) bool {
 	if slices.ContainsFunc(s.ClaimsOf(pod), Claim.Exclusive) {
 		return false
 	}
@@ -44,7 +44,7 @@ func (s *State) AlwaysFindsRoom(pod *cluster.Member, old []*cluster.Member, keep
 	if !simple {
 		return false
 	}
-	spare := s.WithRoomFor(pod.Demand).Keep(usable)
+	spare := s.WithRoomFor(pod.Resources).Keep(usable)
 	var held []int32
 	for _, other := range old {
 		if usable.Has(other.Node) && (!rules.onePerNode || !spare.Has(other.Node) && !slices.Contains(held, other.Node)) {
@@ -55,7 +55,7 @@ func (s *State) AlwaysFindsRoom(pod *cluster.Member, old []*cluster.Member, keep
 		return spare.Count() >= replicas+rules.nodesInTheWay(old) || !rules.perRevision && spare.Count()+len(held) > keep
 	}
 
-	domains, counted := s.nodes.Domains(rules.coarse.Key), spreadNodes(s, &pod.Shape, rules.coarse)
+	domains, counted := s.nodes.Domains(rules.coarse.Key), spreadNodes(s, &pod.PodSpec, rules.coarse)
 	var free, room []int
 	for domain := range int32(len(domains.Names)) {
 		if !domains.Touches(counted, domain) {
@@ -95,7 +95,7 @@ type selfRules struct {
 	perRevision bool
 }
 
-func (r selfRules) nodesInTheWay(old []*cluster.Member) int {
+func (r selfRules) nodesInTheWay(old []*cluster.PodInfo) int {
 	if r.onePerNode {
 		return len(old)
 	}
@@ -103,11 +103,11 @@ func (r selfRules) nodesInTheWay(old []*cluster.Member) int {
 }
 
 // selfRulesOf narrows usable to the nodes that the spread constraints can ever allow. It returns false for rules that need a simulation.
-func selfRulesOf(s *State, pod *cluster.Member, old []*cluster.Member, usable cluster.NodeSet) (rules selfRules, simple bool) {
+func selfRulesOf(s *State, pod *cluster.PodInfo, old []*cluster.PodInfo, usable cluster.NodeSet) (rules selfRules, simple bool) {
 	rules.onePerNode = len(pod.Placement.Ports) > 0
 	for i := range pod.Placement.AntiAffinity {
 		term := &pod.Placement.AntiAffinity[i]
-		if s.Repels(&pod.Shape, term.Key, pod.Namespace, *pod.Labels) {
+		if s.Repels(&pod.PodSpec, term.Key, pod.Namespace, *pod.Labels) {
 			if !s.nodes.Domains(term.Key).NodeEach() {
 				return rules, false
 			}
@@ -122,12 +122,12 @@ func selfRulesOf(s *State, pod *cluster.Member, old []*cluster.Member, usable cl
 		domains := s.nodes.Domains(constraint.Key)
 		usable.Keep(domains.Labelled)
 		matches := matchingPods(s, scopeOfOne(s, pod.Namespace), spreadSelector(pod, constraint))
-		onlyOwn := len(matches.pods) == len(old) && !slices.ContainsFunc(matches.pods, func(match *cluster.Member) bool { return match.Workload != pod.Workload })
+		onlyOwn := len(matches.pods) == len(old) && !slices.ContainsFunc(matches.pods, func(match *cluster.PodInfo) bool { return match.Workload != pod.Workload })
 		rules.perRevision = rules.perRevision || !onlyOwn
 		switch {
 		case domains.NodeEach():
 			others := s.nodes.None()
-			addAround(s, others, matches, nil, ignoring{pod.Workload, func(own *cluster.Member) bool { return spreadSelector(pod, constraint).Matches(*own.Labels) }})
+			addAround(s, others, matches, nil, ignoring{pod.Workload, func(own *cluster.PodInfo) bool { return spreadSelector(pod, constraint).Matches(*own.Labels) }})
 			usable.Exclude(others)
 			rules.onePerNode = true
 		case rules.coarse != nil:
@@ -141,7 +141,7 @@ func selfRulesOf(s *State, pod *cluster.Member, old []*cluster.Member, usable cl
 
 // Alike groups the open nodes that no rule tells apart for the pod, and returns one node of each of the first few groups.
 // A search over the scheduler's choices then need not try every node.
-func (s *State) Alike(pod *cluster.Member, open cluster.NodeSet, own []*cluster.Member) (choices []int32) {
+func (s *State) Alike(pod *cluster.PodInfo, open cluster.NodeSet, own []*cluster.PodInfo) (choices []int32) {
 	const most = 6
 	left := open.Clone()
 	var keys []*cluster.Domains

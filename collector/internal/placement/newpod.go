@@ -11,13 +11,13 @@ import (
 
 // NewPod returns an unplaced pod that a workload might create. It leaves out
 // what cannot be judged beforehand: claims that come with the pod, and devices that no node advertises.
-func (s *State) NewPod(workload *cluster.Workload, name string, shape cluster.Shape) *cluster.Member {
-	shape.Demand = withoutUnadvertised(s, shape.Demand)
-	if shape.Claims != nil && len(shape.Claims.Ephemeral) > 0 {
-		shape.Claims = &cluster.ClaimNames{List: shape.Claims.List}
+func (s *State) NewPod(workload *cluster.Workload, name string, spec cluster.PodSpec) *cluster.PodInfo {
+	spec.Resources = withoutUnadvertised(s, spec.Resources)
+	if spec.Claims != nil && len(spec.Claims.Ephemeral) > 0 {
+		spec.Claims = &cluster.ClaimNames{List: spec.Claims.List}
 	}
-	record := &cluster.Pod{Key: cluster.Key{Namespace: workload.Namespace, Name: name}, Shape: shape, Trouble: cluster.Untroubled, Created: math.MaxInt32}
-	return &cluster.Member{Pod: record, Workload: workload, Node: cluster.NoNode}
+	record := &cluster.Pod{Key: cluster.Key{Namespace: workload.Namespace, Name: name}, PodSpec: spec, PodStatus: cluster.PlainStatus, Created: math.MaxInt32}
+	return &cluster.PodInfo{Pod: record, Workload: workload, Node: cluster.NoNode}
 }
 
 // Doubt is a reason why the rules here may not be all that decides where a pod goes.
@@ -35,15 +35,15 @@ const (
 )
 
 // DoubtAbout returns the first doubt that applies to a pod.
-func (s *State) DoubtAbout(pod *cluster.Member) Doubt {
+func (s *State) DoubtAbout(pod *cluster.PodInfo) Doubt {
 	switch rules := pod.Placement; {
 	case !s.NamespacesKnownFor(pod):
 		return DoubtNamespaces
 	case rules.Scheduler != "":
 		return DoubtScheduler
-	case rules.ClaimsDevices || slices.ContainsFunc(pod.Demand.Usage, s.unadvertised):
+	case rules.ClaimsDevices || slices.ContainsFunc(pod.Resources.Usage, s.unadvertised):
 		return DoubtDevices
-	case rules.Truncated || pod.Demand.Truncated:
+	case rules.Truncated || pod.Resources.Truncated:
 		return DoubtTruncated
 	case slices.ContainsFunc(s.ClaimsOf(pod), func(claim Claim) bool { return claim.State == ClaimUnknown }):
 		return DoubtClaims
@@ -52,7 +52,7 @@ func (s *State) DoubtAbout(pod *cluster.Member) Doubt {
 }
 
 // NamespacesKnownFor is false if a term that bears on the pod selects namespaces by labels that are unknown.
-func (s *State) NamespacesKnownFor(pod *cluster.Member) bool {
+func (s *State) NamespacesKnownFor(pod *cluster.PodInfo) bool {
 	if s.snapshot.Known.Has(cluster.KindNamespace) {
 		return true
 	}
@@ -62,14 +62,14 @@ func (s *State) NamespacesKnownFor(pod *cluster.Member) bool {
 	return known
 }
 
-// Confined reports whether a pod of this shape could not use any node that might be added to the cluster.
-func (s *State) Confined(namespace string, shape *cluster.Shape) bool {
-	if shape.Pin != "" || namesNodes(shape.Placement.Nodes) ||
-		slices.ContainsFunc(shape.Placement.Affinity, func(term cluster.AffinityTerm) bool { return term.Key == corev1.LabelHostname }) {
+// Confined reports whether a pod of this spec could not use any node that might be added to the cluster.
+func (s *State) Confined(namespace string, spec *cluster.PodSpec) bool {
+	if spec.Pin != "" || namesNodes(spec.Placement.Nodes) ||
+		slices.ContainsFunc(spec.Placement.Affinity, func(term cluster.AffinityTerm) bool { return term.Key == corev1.LabelHostname }) {
 		return true
 	}
-	return shape.Claims != nil && slices.ContainsFunc(shape.Claims.List, func(name string) bool {
+	return spec.Claims != nil && slices.ContainsFunc(spec.Claims.List, func(name string) bool {
 		volume := s.ClaimNamed(cluster.Key{Namespace: namespace, Name: name}).Volume
-		return volume != nil && volume.Reach != nil && namesNodes(volume.Reach.Affinity)
+		return volume != nil && volume.Topology != nil && namesNodes(volume.Topology.Affinity)
 	})
 }

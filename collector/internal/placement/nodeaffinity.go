@@ -24,14 +24,14 @@ func (Unselected) Cause() cluster.Cause { return cluster.CauseNoEligibleNode }
 // Cause implements Reason.
 func (NoTermMatches) Cause() cluster.Cause { return cluster.CauseNoEligibleNode }
 
-func keepSelected(s *State, pod *cluster.Member, open cluster.NodeSet) {
+func keepSelected(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	open.Keep(selectedBy(s, pod.Placement.Nodes))
 	if pod.Pin != "" {
 		open.Keep(namedNodes(s, pod.Pin))
 	}
 }
 
-func explainSelector(s *State, pod *cluster.Member, closed cluster.NodeSet) (obstacles []Obstacle) {
+func explainSelector(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
 	left := closed.Clone()
 	narrow := func(passing cluster.NodeSet, reason Reason) {
 		obstacles = addObstacle(obstacles, left.Clone().Exclude(passing), reason)

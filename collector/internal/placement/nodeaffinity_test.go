@@ -55,7 +55,7 @@ func TestEligibilityAgreesWithKubernetes(t *testing.T) {
 	state, outcomes := New(snapshot), map[bool]int{}
 	for range 1000 {
 		pod := &corev1.Pod{Spec: randomRules(random)}
-		eligible, required := state.Eligible(&convert.Record(pod.DeepCopy()).(*cluster.Pod).Shape), nodeaffinity.GetRequiredNodeAffinity(pod)
+		eligible, required := state.Eligible(&convert.Record(pod.DeepCopy()).(*cluster.Pod).PodSpec), nodeaffinity.GetRequiredNodeAffinity(pod)
 		for _, node := range nodes {
 			selected, err := required.Match(node)
 			_, untolerated := schedulinghelper.FindMatchingUntoleratedTaint(klog.Logger{}, node.Spec.Taints, pod.Spec.Tolerations,

@@ -11,14 +11,14 @@ type NoCompanion struct {
 	Key      string
 	Selector cluster.Selector
 	// Companion is the oldest of those pods. It is nil if none is placed anywhere.
-	Companion *cluster.Member
+	Companion *cluster.PodInfo
 }
 
 // Cause implements Reason.
 func (NoCompanion) Cause() cluster.Cause { return cluster.CauseAffinity }
 
 // companionsOf returns what the pod's affinity selects. The scheduler counts only the pods that match all of its terms.
-func companionsOf(s *State, pod *cluster.Member) (within *scope, selector cluster.Selector) {
+func companionsOf(s *State, pod *cluster.PodInfo) (within *scope, selector cluster.Selector) {
 	for i := range pod.Placement.Affinity {
 		term := &pod.Placement.Affinity[i]
 		if covered := scopeOf(s, term, pod.Namespace); within == nil {
@@ -32,7 +32,7 @@ func companionsOf(s *State, pod *cluster.Member) (within *scope, selector cluste
 }
 
 // besideCompanions returns a set of allowed nodes for each term.
-func besideCompanions(s *State, pod *cluster.Member) (allowed []cluster.NodeSet) {
+func besideCompanions(s *State, pod *cluster.PodInfo) (allowed []cluster.NodeSet) {
 	if len(pod.Placement.Affinity) == 0 {
 		return nil
 	}
@@ -52,15 +52,15 @@ func besideCompanions(s *State, pod *cluster.Member) (allowed []cluster.NodeSet)
 	return allowed
 }
 
-func keepBesideCompanions(s *State, pod *cluster.Member, open cluster.NodeSet) {
+func keepBesideCompanions(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	for _, allowed := range besideCompanions(s, pod) {
 		open.Keep(allowed)
 	}
 }
 
-func explainAffinity(s *State, pod *cluster.Member, closed cluster.NodeSet) (obstacles []Obstacle) {
+func explainAffinity(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
 	within, selector := companionsOf(s, pod)
-	var oldest *cluster.Member
+	var oldest *cluster.PodInfo
 	for match := range matchingPods(s, within, selector).present() {
 		if oldest == nil || cluster.CompareAge(match, oldest) < 0 {
 			oldest = match

@@ -29,11 +29,11 @@ type selection struct {
 
 // podIndex holds runs of neighbouring pods that have the same namespace and labels, and are matched as one.
 type podIndex struct {
-	runs    [][]cluster.Member
+	runs    [][]cluster.PodInfo
 	byLabel map[string]map[string][]int32
 }
 
-func (x *podIndex) push(run []cluster.Member) {
+func (x *podIndex) push(run []cluster.PodInfo) {
 	for key, byValue := range x.byLabel {
 		if value, found := run[0].Labels.Lookup(key); found {
 			byValue[value] = append(byValue[value], int32(len(x.runs)))
@@ -42,7 +42,7 @@ func (x *podIndex) push(run []cluster.Member) {
 	x.runs = append(x.runs, run)
 }
 
-func (x *podIndex) pop(run []cluster.Member) {
+func (x *podIndex) pop(run []cluster.PodInfo) {
 	x.runs = x.runs[:len(x.runs)-1]
 	for key, byValue := range x.byLabel {
 		if value, found := run[0].Labels.Lookup(key); found {
@@ -69,15 +69,15 @@ func (x *labelIndex) in(namespace string) *podIndex {
 	return index
 }
 
-func (x *labelIndex) push(run []cluster.Member) {
+func (x *labelIndex) push(run []cluster.PodInfo) {
 	x.visitIndexes(run[0].Namespace, func(index *podIndex) { index.push(run) })
 }
 
-func (x *labelIndex) pop(run []cluster.Member) {
+func (x *labelIndex) pop(run []cluster.PodInfo) {
 	x.visitIndexes(run[0].Namespace, func(index *podIndex) { index.pop(run) })
 }
 
-func (x *labelIndex) visitSelections(pod *cluster.Member, visit func(*group)) {
+func (x *labelIndex) visitSelections(pod *cluster.PodInfo, visit func(*group)) {
 	for _, kept := range x.selections {
 		if kept.scope.has(pod.Namespace) && kept.selector.Matches(*pod.Labels) {
 			visit(&kept.group)
@@ -85,7 +85,7 @@ func (x *labelIndex) visitSelections(pod *cluster.Member, visit func(*group)) {
 	}
 }
 
-func visitRuns(s *State, visit func([]cluster.Member)) {
+func visitRuns(s *State, visit func([]cluster.PodInfo)) {
 	pods := s.snapshot.Pods
 	for start, end := 0, 0; start < len(pods); start = end {
 		for end < len(pods) && pods[end].Labels == pods[start].Labels && pods[end].Namespace == pods[start].Namespace {
@@ -101,7 +101,7 @@ func visitRuns(s *State, visit func([]cluster.Member)) {
 func podsIn(s *State, namespace string) *podIndex {
 	if s.labels.byNamespace == nil {
 		s.labels.byNamespace = map[string]*podIndex{}
-		visitRuns(s, func(run []cluster.Member) { s.labels.in(run[0].Namespace).push(run) })
+		visitRuns(s, func(run []cluster.PodInfo) { s.labels.in(run[0].Namespace).push(run) })
 	}
 	return s.labels.in(namespace)
 }
@@ -155,7 +155,7 @@ func (x *podIndex) rarest(selector cluster.Selector) (rarest *cluster.Requiremen
 }
 
 // visitCandidates visits, once each, the runs that the selector may match.
-func (x *podIndex) visitCandidates(selector cluster.Selector, visit func([]cluster.Member)) {
+func (x *podIndex) visitCandidates(selector cluster.Selector, visit func([]cluster.PodInfo)) {
 	rarest := x.rarest(selector)
 	if rarest == nil {
 		for _, run := range x.runs {
@@ -173,8 +173,8 @@ func (x *podIndex) visitCandidates(selector cluster.Selector, visit func([]clust
 }
 
 // VisitMatching visits each pod of a namespace that a selector matches, placed or not.
-func (s *State) VisitMatching(namespace string, selector cluster.Selector, visit func(*cluster.Member)) {
-	podsIn(s, namespace).visitCandidates(selector, func(run []cluster.Member) {
+func (s *State) VisitMatching(namespace string, selector cluster.Selector, visit func(*cluster.PodInfo)) {
+	podsIn(s, namespace).visitCandidates(selector, func(run []cluster.PodInfo) {
 		if selector.Matches(*run[0].Labels) {
 			for i := range run {
 				visit(&run[i])
@@ -192,7 +192,7 @@ func matchingPods(s *State, within *scope, selector cluster.Selector) *group {
 		}
 	}
 	pods, work := index.scratch.pods[:0], 0
-	collect := func(run []cluster.Member) {
+	collect := func(run []cluster.PodInfo) {
 		if work++; within.has(run[0].Namespace) && selector.Matches(*run[0].Labels) {
 			for i := range run {
 				if run[i].Placed() {

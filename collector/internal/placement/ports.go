@@ -36,7 +36,7 @@ func (s *State) HostPorts(rules *cluster.Placement) []cluster.HostPort {
 	return rules.Ports
 }
 
-func visitPortGroups(s *State, pod *cluster.Member, visit func(*group)) {
+func visitPortGroups(s *State, pod *cluster.PodInfo, visit func(*group)) {
 	if s.ports == nil {
 		return
 	}
@@ -58,7 +58,7 @@ func visitPortGroups(s *State, pod *cluster.Member, visit func(*group)) {
 }
 
 // visitHolders visits each group of pods that holds one of the pod's ports.
-func visitHolders(s *State, pod *cluster.Member, visit func(held cluster.HostPort, holders *group)) {
+func visitHolders(s *State, pod *cluster.PodInfo, visit func(held cluster.HostPort, holders *group)) {
 	ports := s.HostPorts(pod.Placement)
 	if s.ports == nil && len(ports) > 0 {
 		s.ports = portIndex{}
@@ -77,9 +77,9 @@ func visitHolders(s *State, pod *cluster.Member, visit func(held cluster.HostPor
 	}
 }
 
-func addHeldPorts(s *State, closed cluster.NodeSet, pod *cluster.Member, except *cluster.Workload) {
+func addHeldPorts(s *State, closed cluster.NodeSet, pod *cluster.PodInfo, except *cluster.Workload) {
 	visitHolders(s, pod, func(held cluster.HostPort, holders *group) {
-		addAround(s, closed, holders, nil, ignoring{except, func(own *cluster.Member) (belongs bool) {
+		addAround(s, closed, holders, nil, ignoring{except, func(own *cluster.PodInfo) (belongs bool) {
 			visitPortGroups(s, own, func(other *group) { belongs = belongs || other == holders })
 			return belongs
 		}})
@@ -87,7 +87,7 @@ func addHeldPorts(s *State, closed cluster.NodeSet, pod *cluster.Member, except 
 }
 
 // visitNominatedHolders visits the ports that nominated pods keep from the pod.
-func visitNominatedHolders(s *State, pod *cluster.Member, visit func(port cluster.Port, holder *cluster.Member, node int32)) {
+func visitNominatedHolders(s *State, pod *cluster.PodInfo, visit func(port cluster.Port, holder *cluster.PodInfo, node int32)) {
 	for rival, node := range s.rivals(pod) {
 		for _, held := range s.HostPorts(rival.Placement) {
 			if slices.ContainsFunc(s.HostPorts(pod.Placement), held.Conflicts) {
@@ -97,22 +97,22 @@ func visitNominatedHolders(s *State, pod *cluster.Member, visit func(port cluste
 	}
 }
 
-func keepFreePorts(s *State, pod *cluster.Member, open cluster.NodeSet) {
+func keepFreePorts(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	if len(pod.Placement.Ports) > 0 {
 		closed := s.nodes.None()
 		addHeldPorts(s, closed, pod, nil)
-		visitNominatedHolders(s, pod, func(_ cluster.Port, _ *cluster.Member, node int32) { closed.Add(node) })
+		visitNominatedHolders(s, pod, func(_ cluster.Port, _ *cluster.PodInfo, node int32) { closed.Add(node) })
 		open.Exclude(closed)
 	}
 }
 
 // PortsCloseAll reports whether host ports close every eligible node to a pod.
-func (s *State) PortsCloseAll(pod *cluster.Member) bool {
+func (s *State) PortsCloseAll(pod *cluster.PodInfo) bool {
 	if len(pod.Placement.Ports) == 0 {
 		return false
 	}
 	open := s.nodes.None()
-	s.AddEligible(open, &pod.Shape)
+	s.AddEligible(open, &pod.PodSpec)
 	keepFreePorts(s, pod, open)
 	return open.Empty()
 }
@@ -121,8 +121,8 @@ func (s *State) PortsCloseAll(pod *cluster.Member) bool {
 type PortHolders map[PortHeld][]int32
 
 // AddPortHolders adds those that hold one of a pod's ports on any of the nodes.
-func (s *State) AddPortHolders(found PortHolders, pod *cluster.Member, among cluster.NodeSet) {
-	add := func(port cluster.Port, holder *cluster.Member, node int32) {
+func (s *State) AddPortHolders(found PortHolders, pod *cluster.PodInfo, among cluster.NodeSet) {
+	add := func(port cluster.Port, holder *cluster.PodInfo, node int32) {
 		if among.Has(node) {
 			key := PortHeld{port, holder.Holder()}
 			found[key] = append(found[key], node)
@@ -136,7 +136,7 @@ func (s *State) AddPortHolders(found PortHolders, pod *cluster.Member, among clu
 	visitNominatedHolders(s, pod, add)
 }
 
-func explainPorts(s *State, pod *cluster.Member, closed cluster.NodeSet) (obstacles []Obstacle) {
+func explainPorts(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
 	found := PortHolders{}
 	s.AddPortHolders(found, pod, closed)
 	for _, held := range slices.SortedFunc(maps.Keys(found), PortHeld.Compare) {

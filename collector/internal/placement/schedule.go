@@ -21,7 +21,7 @@ const (
 )
 
 // Choose picks one of the open nodes. Like the scheduler, it looks at a hundred of them, and at the next hundred next time.
-func (s *State) Choose(pod *cluster.Member, open cluster.NodeSet, preference Preference) int32 {
+func (s *State) Choose(pod *cluster.PodInfo, open cluster.NodeSet, preference Preference) int32 {
 	const sample = 100
 	if alive := open.Clone().Keep(s.nodes.Ready).Exclude(s.lost); !alive.Empty() {
 		open = alive
@@ -58,13 +58,13 @@ const (
 )
 
 // Preempt evicts pods of lower priority to make room for a pod that no node takes. It returns NoNode if that cannot help.
-func (s *State) Preempt(pod *cluster.Member, ties Ties) (node int32, victims []*cluster.Member) {
+func (s *State) Preempt(pod *cluster.PodInfo, ties Ties) (node int32, victims []*cluster.PodInfo) {
 	node = cluster.NoNode
 	if pod.Placement.NeverPreempts || pod.Placement.Priority <= lowestPriority(s) {
 		return node, nil
 	}
 	lackingOnlyRoom := openDespite(s, pod, cluster.CauseInsufficientResources)
-	candidates := withLesserBlockers(s, pod).Include(lackingOnlyRoom).Keep(s.WithRoomAfterPreemption(&pod.Shape)).Keep(s.nodes.Ready).Exclude(s.lost)
+	candidates := withLesserBlockers(s, pod).Include(lackingOnlyRoom).Keep(s.WithRoomAfterPreemption(&pod.PodSpec)).Keep(s.nodes.Ready).Exclude(s.lost)
 	// The scheduler also stops at a sample of the candidates.
 	const sample = 8
 	found := 0
@@ -97,7 +97,7 @@ func lowestPriority(s *State) int32 {
 }
 
 // withLesserBlockers returns the eligible nodes on which a pod of lower priority holds a port or counts against a term.
-func withLesserBlockers(s *State, pod *cluster.Member) cluster.NodeSet {
+func withLesserBlockers(s *State, pod *cluster.PodInfo) cluster.NodeSet {
 	nodes := s.nodes.None()
 	add := func(blockers *group) {
 		for blocker := range blockers.present() {
@@ -113,20 +113,20 @@ func withLesserBlockers(s *State, pod *cluster.Member) cluster.NodeSet {
 			add(matchingPods(s, scopeOfOne(s, pod.Namespace), spreadSelector(pod, constraint)))
 		}
 	}
-	return nodes.Keep(s.Eligible(&pod.Shape))
+	return nodes.Keep(s.Eligible(&pod.PodSpec))
 }
 
 // victimsOn takes away all pods of lower priority, and then spares as many as it can, the most important first.
-func victimsOn(s *State, pod *cluster.Member, node int32, lacksOnlyRoom bool, ties Ties) (victims []*cluster.Member, helps bool) {
+func victimsOn(s *State, pod *cluster.PodInfo, node int32, lacksOnlyRoom bool, ties Ties) (victims []*cluster.PodInfo, helps bool) {
 	defer s.Rollback(s.Mark())
 	fits := func() bool {
 		if lacksOnlyRoom && len(pod.Placement.Affinity) == 0 {
-			return s.PodsThatFit(node, pod.Demand) > 0
+			return s.PodsThatFit(node, pod.Resources) > 0
 		}
 		return s.Open(pod).Has(node)
 	}
-	lesser := slices.DeleteFunc(s.PodsOn(node), func(other *cluster.Member) bool { return other.Placement.Priority >= pod.Placement.Priority })
-	slices.SortFunc(lesser, func(a, b *cluster.Member) int {
+	lesser := slices.DeleteFunc(s.PodsOn(node), func(other *cluster.PodInfo) bool { return other.Placement.Priority >= pod.Placement.Priority })
+	slices.SortFunc(lesser, func(a, b *cluster.PodInfo) int {
 		return cmp.Or(cmp.Compare(b.Placement.Priority, a.Placement.Priority), cmp.Compare(max(a.Started, a.Created), max(b.Started, b.Created)), int(ties)*strings.Compare(a.Name, b.Name))
 	})
 	for _, other := range lesser {
@@ -145,6 +145,6 @@ func victimsOn(s *State, pod *cluster.Member, node int32, lacksOnlyRoom bool, ti
 }
 
 // compareHarm prefers the victims whose most important pod matters least, and then the fewest.
-func compareHarm(a, b []*cluster.Member) int {
+func compareHarm(a, b []*cluster.PodInfo) int {
 	return cmp.Or(cmp.Compare(a[0].Placement.Priority, b[0].Placement.Priority), len(a)-len(b))
 }

@@ -53,16 +53,16 @@ func IsHard(constraint *cluster.Spread) bool {
 }
 
 // Skew counts as the scheduler would for the pod, but takes the values of matchLabelKeys from labels.
-func (s *State) Skew(pod *cluster.Member, constraint *cluster.Spread, labels cluster.Labels) int {
+func (s *State) Skew(pod *cluster.PodInfo, constraint *cluster.Spread, labels cluster.Labels) int {
 	counts := countSpread(s, pod, constraint, constraint.Selector.Narrowed(constraint.MatchLabelKeys, cluster.In, labels))
 	return counts.most - counts.least
 }
 
-func spreadSelector(pod *cluster.Member, constraint *cluster.Spread) cluster.Selector {
+func spreadSelector(pod *cluster.PodInfo, constraint *cluster.Spread) cluster.Selector {
 	return constraint.Selector.Narrowed(constraint.MatchLabelKeys, cluster.In, *pod.Labels)
 }
 
-func countSpread(s *State, pod *cluster.Member, constraint *cluster.Spread, selector cluster.Selector) spreadCounts {
+func countSpread(s *State, pod *cluster.PodInfo, constraint *cluster.Spread, selector cluster.Selector) spreadCounts {
 	matches := &group{} // an empty selector counts no pod
 	if len(selector) > 0 {
 		matches = matchingPods(s, scopeOfOne(s, pod.Namespace), selector)
@@ -70,7 +70,7 @@ func countSpread(s *State, pod *cluster.Member, constraint *cluster.Spread, sele
 	domains := s.nodes.Domains(constraint.Key)
 	if dense := occupancyOf(s, matches); dense != nil {
 		return *dense.spreads.get(spreadKey{constraint, pod.Pin, s.nodeChanges}, func() *spreadCounts {
-			nodes, perDomain := spreadNodes(s, &pod.Shape, constraint), make([]int, len(domains.Names))
+			nodes, perDomain := spreadNodes(s, &pod.PodSpec, constraint), make([]int, len(domains.Names))
 			for node := range nodes.Clone().Keep(dense.nodes).All() {
 				perDomain[domains.Of(node)] += int(dense.lasting[node])
 			}
@@ -85,7 +85,7 @@ func countSpread(s *State, pod *cluster.Member, constraint *cluster.Spread, sele
 	}
 	const few = 32
 	s.spare = append(s.spare[:0], selectedBy(s, nil)...)
-	nodes, held := keepSpreadNodes(s, s.spare, &pod.Shape, constraint), make([]int32, 0, few)
+	nodes, held := keepSpreadNodes(s, s.spare, &pod.PodSpec, constraint), make([]int32, 0, few)
 	for match := range matches.present() {
 		if !match.Terminating() && nodes.Has(match.Node) {
 			held = append(held, domains.Of(match.Node))
@@ -116,20 +116,20 @@ func summarise(occupied []domainCount, domains int, constraint *cluster.Spread) 
 }
 
 // spreadNodes returns a new set of the nodes that form a constraint's domains. Cordons matter to it only as taints.
-func spreadNodes(s *State, shape *cluster.Shape, constraint *cluster.Spread) cluster.NodeSet {
-	return keepSpreadNodes(s, s.nodes.Every(), shape, constraint)
+func spreadNodes(s *State, spec *cluster.PodSpec, constraint *cluster.Spread) cluster.NodeSet {
+	return keepSpreadNodes(s, s.nodes.Every(), spec, constraint)
 }
 
-func keepSpreadNodes(s *State, nodes cluster.NodeSet, shape *cluster.Shape, constraint *cluster.Spread) cluster.NodeSet {
+func keepSpreadNodes(s *State, nodes cluster.NodeSet, spec *cluster.PodSpec, constraint *cluster.Spread) cluster.NodeSet {
 	if constraint.HonorAffinity {
-		if nodes.Keep(selectedBy(s, shape.Placement.Nodes)); shape.Pin != "" {
-			nodes.Keep(namedNodes(s, shape.Pin))
+		if nodes.Keep(selectedBy(s, spec.Placement.Nodes)); spec.Pin != "" {
+			nodes.Keep(namedNodes(s, spec.Pin))
 		}
 	}
-	if tolerations := shape.Placement.Tolerations; constraint.HonorTaints {
+	if tolerations := spec.Placement.Tolerations; constraint.HonorTaints {
 		withoutChangedNodes(s, nodes.Keep(toleratedBy(s, tolerations)), tolerations)
 	}
-	for _, sibling := range shape.Placement.Spread {
+	for _, sibling := range spec.Placement.Spread {
 		if sibling.WhenUnsatisfiable == constraint.WhenUnsatisfiable {
 			nodes.Keep(s.nodes.Domains(sibling.Key).Labelled)
 		}
@@ -138,7 +138,7 @@ func keepSpreadNodes(s *State, nodes cluster.NodeSet, shape *cluster.Shape, cons
 }
 
 // tooFull returns a new set of the nodes in the domains that a constraint closes.
-func tooFull(s *State, pod *cluster.Member, constraint *cluster.Spread) (cluster.NodeSet, spreadCounts) {
+func tooFull(s *State, pod *cluster.PodInfo, constraint *cluster.Spread) (cluster.NodeSet, spreadCounts) {
 	selector, closed := spreadSelector(pod, constraint), s.nodes.None()
 	counts, itself := countSpread(s, pod, constraint, selector), 0
 	if selector.Matches(*pod.Labels) {
@@ -153,7 +153,7 @@ func tooFull(s *State, pod *cluster.Member, constraint *cluster.Spread) (cluster
 	return closed, counts
 }
 
-func keepSpread(s *State, pod *cluster.Member, open cluster.NodeSet) {
+func keepSpread(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	for i := range pod.Placement.Spread {
 		if constraint := &pod.Placement.Spread[i]; IsHard(constraint) {
 			closed, _ := tooFull(s, pod, constraint)
@@ -162,7 +162,7 @@ func keepSpread(s *State, pod *cluster.Member, open cluster.NodeSet) {
 	}
 }
 
-func explainSpread(s *State, pod *cluster.Member, closed cluster.NodeSet) (obstacles []Obstacle) {
+func explainSpread(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
 	for i := range pod.Placement.Spread {
 		constraint := &pod.Placement.Spread[i]
 		if !IsHard(constraint) {
@@ -177,12 +177,12 @@ func explainSpread(s *State, pod *cluster.Member, closed cluster.NodeSet) (obsta
 }
 
 // EmptiestDomain describes a constraint's domains as they stand.
-func (s *State) EmptiestDomain(pod *cluster.Member, constraint *cluster.Spread) Skewed {
+func (s *State) EmptiestDomain(pod *cluster.PodInfo, constraint *cluster.Spread) Skewed {
 	return describeSkew(s, pod, constraint, countSpread(s, pod, constraint, spreadSelector(pod, constraint)))
 }
 
-func describeSkew(s *State, pod *cluster.Member, constraint *cluster.Spread, counts spreadCounts) Skewed {
-	nodes, domains := spreadNodes(s, &pod.Shape, constraint), s.nodes.Domains(constraint.Key)
+func describeSkew(s *State, pod *cluster.PodInfo, constraint *cluster.Spread, counts spreadCounts) Skewed {
+	nodes, domains := spreadNodes(s, &pod.PodSpec, constraint), s.nodes.Domains(constraint.Key)
 	skewed := Skewed{Constraint: constraint, Domains: counts.domains, InEmptiest: s.nodes.None()}
 	vacant := nodes.Clone()
 	for _, entry := range counts.occupied {

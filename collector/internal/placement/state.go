@@ -22,7 +22,7 @@ type State struct {
 	cordoned, lost cluster.NodeSet
 	nodeChanges    int
 	// added holds each placed pod in a slice of its own, which is the form that the label index takes.
-	added   [][]cluster.Member
+	added   [][]cluster.PodInfo
 	journal []func()
 
 	selected   memo[*cluster.NodeFilter, cluster.NodeSet]
@@ -35,7 +35,7 @@ type State struct {
 	scopes     scopeIndex
 	carriers   carrierIndex
 	byNode     []group
-	nominated  []*cluster.Member
+	nominated  []*cluster.PodInfo
 	nominating bool
 	lowest     *int32
 	// spare is scratch space, good until the next question.
@@ -89,10 +89,10 @@ func (s *State) setNode(set cluster.NodeSet, node int32, member bool) {
 }
 
 // Place puts a copy of an unplaced pod on a node, and returns the copy.
-func (s *State) Place(pod *cluster.Member, node int32) *cluster.Member {
+func (s *State) Place(pod *cluster.PodInfo, node int32) *cluster.PodInfo {
 	record := *pod.Pod
 	record.NodeName = s.nodes.List[node].Name
-	run := []cluster.Member{{Pod: &record, Workload: pod.Workload, Parent: pod.Parent, Node: node}}
+	run := []cluster.PodInfo{{Pod: &record, Workload: pod.Workload, Parent: pod.Parent, Node: node}}
 	placed := &run[0]
 	s.added = append(s.added, run)
 	s.labels.push(run)
@@ -108,16 +108,16 @@ func (s *State) Place(pod *cluster.Member, node int32) *cluster.Member {
 }
 
 // Evict takes a pod off its node. Its Node is NoNode until that is undone.
-func (s *State) Evict(pod *cluster.Member) { s.change(pod, pod.Pod, cluster.NoNode) }
+func (s *State) Evict(pod *cluster.PodInfo) { s.change(pod, pod.Pod, cluster.NoNode) }
 
 // Terminate marks a pod as deleted but leaves it on its node, as happens when the kubelet is gone.
-func (s *State) Terminate(pod *cluster.Member, now cluster.Time) {
+func (s *State) Terminate(pod *cluster.PodInfo, now cluster.Time) {
 	record := *pod.Pod
 	record.Deleted, record.Ready = now, false
 	s.change(pod, &record, pod.Node)
 }
 
-func (s *State) change(pod *cluster.Member, record *cluster.Pod, node int32) {
+func (s *State) change(pod *cluster.PodInfo, record *cluster.Pod, node int32) {
 	apply := func(record *cluster.Pod, node int32) {
 		s.count(pod, -1)
 		pod.Pod, pod.Node = record, node
@@ -128,7 +128,7 @@ func (s *State) change(pod *cluster.Member, record *cluster.Pod, node int32) {
 	s.journal = append(s.journal, func() { apply(oldRecord, oldNode) })
 }
 
-func (s *State) count(pod *cluster.Member, delta int32) {
+func (s *State) count(pod *cluster.PodInfo, delta int32) {
 	if pod.Node == cluster.NoNode {
 		return
 	}
@@ -140,7 +140,7 @@ func (s *State) count(pod *cluster.Member, delta int32) {
 }
 
 // visitGroups visits the groups to which a pod belongs, in the indexes that have been built.
-func (s *State) visitGroups(pod *cluster.Member, visit func(*group)) {
+func (s *State) visitGroups(pod *cluster.PodInfo, visit func(*group)) {
 	if s.byNode != nil {
 		visit(&s.byNode[s.nodes.Index(pod.NodeName)])
 	}
@@ -151,9 +151,9 @@ func (s *State) visitGroups(pod *cluster.Member, visit func(*group)) {
 }
 
 // bound yields every pod that is on a known node or has been evicted from one.
-func (s *State) bound() iter.Seq[*cluster.Member] {
-	return func(yield func(*cluster.Member) bool) {
-		for _, pods := range slices.Concat([][]cluster.Member{s.snapshot.Pods}, s.added) {
+func (s *State) bound() iter.Seq[*cluster.PodInfo] {
+	return func(yield func(*cluster.PodInfo) bool) {
+		for _, pods := range slices.Concat([][]cluster.PodInfo{s.snapshot.Pods}, s.added) {
 			for i := range pods {
 				pod := &pods[i]
 				if (pod.Node != cluster.NoNode || pod.Placed() && s.nodes.Index(pod.NodeName) != cluster.NoNode) && !yield(pod) {
@@ -165,7 +165,7 @@ func (s *State) bound() iter.Seq[*cluster.Member] {
 }
 
 // PodsOn returns the pods that are on a node.
-func (s *State) PodsOn(node int32) []*cluster.Member {
+func (s *State) PodsOn(node int32) []*cluster.PodInfo {
 	if s.byNode == nil {
 		s.byNode = make([]group, len(s.nodes.List))
 		for pod := range s.bound() {
@@ -177,7 +177,7 @@ func (s *State) PodsOn(node int32) []*cluster.Member {
 }
 
 // rivals yields the unplaced pods for which the scheduler keeps a node against this pod, with that node.
-func (s *State) rivals(pod *cluster.Member) iter.Seq2[*cluster.Member, int32] {
+func (s *State) rivals(pod *cluster.PodInfo) iter.Seq2[*cluster.PodInfo, int32] {
 	if !s.nominating {
 		s.nominating = true
 		for i := range s.snapshot.Pods {
@@ -186,7 +186,7 @@ func (s *State) rivals(pod *cluster.Member) iter.Seq2[*cluster.Member, int32] {
 			}
 		}
 	}
-	return func(yield func(*cluster.Member, int32) bool) {
+	return func(yield func(*cluster.PodInfo, int32) bool) {
 		for _, other := range s.nominated {
 			node := s.nodes.Index(other.NominatedNode)
 			if node != cluster.NoNode && other.Key != pod.Key && other.Placement.Priority >= pod.Placement.Priority && !yield(other, node) {

@@ -62,12 +62,12 @@ func snapshotOf(objects []fixture.Object) *cluster.Snapshot {
 // answers asks where one more pod of each workload may go.
 func answers(s *State) (sets []string) {
 	for _, workload := range s.snapshot.Workloads {
-		pod := s.NewPod(workload, "", workload.Pods[0].Shape)
+		pod := s.NewPod(workload, "", workload.Pods[0].PodSpec)
 		verdict := s.Filter(pod)
 		if !slices.Equal(verdict.Open, s.Open(pod)) {
 			panic("Filter and Open disagree")
 		}
-		sets = append(sets, fmt.Sprint(workload.ID, verdict.Open, verdict.Cause(), s.WithRoomAfterPreemption(&pod.Shape)))
+		sets = append(sets, fmt.Sprint(workload.ID, verdict.Open, verdict.Cause(), s.WithRoomAfterPreemption(&pod.PodSpec)))
 	}
 	return sets
 }
@@ -104,7 +104,7 @@ func TestAChangedStateAgreesWithAFreshOne(t *testing.T) {
 				state.Evict(pod)
 				c.Objects = slices.Delete(c.Objects, find(pod.Name), find(pod.Name)+1)
 			default:
-				state.Place(state.NewPod(pod.Workload, fmt.Sprint("added-", step), pod.Shape), node)
+				state.Place(state.NewPod(pod.Workload, fmt.Sprint("added-", step), pod.PodSpec), node)
 				added := c.Objects[find(pod.Name)].DeepCopyObject().(*corev1.Pod)
 				added.Name, added.Spec.NodeName, added.DeletionTimestamp = fmt.Sprint("added-", step), nodeObject.Name, nil
 				c.Objects = append(c.Objects, added)
@@ -125,7 +125,7 @@ func TestObstaclesAccountForEveryClosedNode(t *testing.T) {
 		state := New(snapshotOf(crowdedCluster(rand.New(rand.NewPCG(seed, 1))).Objects))
 		state.Cordon(40)
 		for _, workload := range state.snapshot.Workloads {
-			pod := state.NewPod(workload, "", workload.Pods[0].Shape)
+			pod := state.NewPod(workload, "", workload.Pods[0].PodSpec)
 			for _, rejection := range state.Filter(pod).Rejections {
 				explained := state.nodes.None()
 				for _, obstacle := range state.Obstacles(pod, rejection) {

@@ -75,12 +75,12 @@ func taintsOf(s *State) *taintIndex {
 // CordonedNodes returns the nodes that the snapshot shows as cordoned. The set must not be changed.
 func (s *State) CordonedNodes() cluster.NodeSet { return taintsOf(s).cordoned }
 
-func keepTolerated(s *State, pod *cluster.Member, open cluster.NodeSet) {
+func keepTolerated(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	withoutChangedNodes(s, open.Keep(schedulable(s, pod.Placement.Tolerations)), pod.Placement.Tolerations)
 }
 
 // explainTaints gives each node one reason, the first of: it is down, it is cordoned, it has a taint.
-func explainTaints(s *State, pod *cluster.Member, closed cluster.NodeSet) (obstacles []Obstacle) {
+func explainTaints(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
 	index, left := taintsOf(s), closed.Clone()
 	take := func(nodes cluster.NodeSet, reason Reason) {
 		if left.Intersects(nodes) {
@@ -138,7 +138,7 @@ func withoutChangedNodes(s *State, set cluster.NodeSet, tolerations *cluster.Tol
 }
 
 // StaysOnLostNode reports whether Kubernetes never evicts the pod from an unreachable node.
-func StaysOnLostNode(pod *cluster.Member) bool {
+func StaysOnLostNode(pod *cluster.PodInfo) bool {
 	if pod.Placement.Tolerations == nil {
 		return false
 	}

@@ -17,7 +17,7 @@ type OutOfReach struct{ Claim }
 // ClaimInUse is a claim that another pod holds: on every node if it is ReadWriteOncePod, and else on all but the holder's.
 type ClaimInUse struct {
 	Claim
-	Holder *cluster.Member
+	Holder *cluster.PodInfo
 }
 
 // Cause implements Reason.
@@ -35,14 +35,14 @@ func (OutOfReach) Cause() cluster.Cause { return cluster.CauseVolumeConflict }
 func (ClaimInUse) Cause() cluster.Cause { return cluster.CauseVolumeConflict }
 
 type volumeIndex struct {
-	reachable memo[*cluster.Reach, cluster.NodeSet]
+	reachable memo[*cluster.VolumeTopology, cluster.NodeSet]
 	free      memo[string, []*cluster.Volume]
 	offered   memo[offer, cluster.NodeSet]
 	// users holds the pods of each claim that only one pod or one node can have.
 	users memo[cluster.Key, *group]
 }
 
-func keepReachable(s *State, pod *cluster.Member, open cluster.NodeSet) {
+func keepReachable(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	for _, claim := range s.ClaimsOf(pod) {
 		if allowed, _ := allowedBy(s, pod, claim); allowed != nil {
 			open.Keep(allowed)
@@ -50,7 +50,7 @@ func keepReachable(s *State, pod *cluster.Member, open cluster.NodeSet) {
 	}
 }
 
-func explainVolumes(s *State, pod *cluster.Member, closed cluster.NodeSet) (obstacles []Obstacle) {
+func explainVolumes(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
 	for _, claim := range s.ClaimsOf(pod) {
 		if allowed, reason := allowedBy(s, pod, claim); allowed != nil {
 			obstacles = addObstacle(obstacles, closed.Clone().Exclude(allowed), reason)
@@ -60,7 +60,7 @@ func explainVolumes(s *State, pod *cluster.Member, closed cluster.NodeSet) (obst
 }
 
 // allowedBy returns the nodes that one claim leaves to a pod, or nil for all of them.
-func allowedBy(s *State, pod *cluster.Member, claim Claim) (cluster.NodeSet, Reason) {
+func allowedBy(s *State, pod *cluster.PodInfo, claim Claim) (cluster.NodeSet, Reason) {
 	switch {
 	case claim.State == ClaimUnknown:
 		return nil, nil
@@ -77,14 +77,14 @@ func allowedBy(s *State, pod *cluster.Member, claim Claim) (cluster.NodeSet, Rea
 	if claim.State == ClaimWaitingForConsumer {
 		return canProvide(s, pod, claim.Record), OutOfReach{claim}
 	}
-	if claim.Volume == nil || claim.Volume.Reach == nil {
+	if claim.Volume == nil || claim.Volume.Topology == nil {
 		return nil, nil
 	}
-	return s.Reachable(claim.Volume.Reach), OutOfReach{claim}
+	return s.Reachable(claim.Volume.Topology), OutOfReach{claim}
 }
 
 // Reachable returns the shared set of nodes from which a volume can be used.
-func (s *State) Reachable(reach *cluster.Reach) cluster.NodeSet {
+func (s *State) Reachable(reach *cluster.VolumeTopology) cluster.NodeSet {
 	if reach == nil {
 		return selectedBy(s, nil)
 	}
@@ -121,7 +121,7 @@ func (c Claim) Exclusive() bool {
 	return c.Record != nil && (c.Record.OnePod || c.Volume != nil && c.Volume.OneNode)
 }
 
-func visitClaimGroups(s *State, pod *cluster.Member, visit func(*group)) {
+func visitClaimGroups(s *State, pod *cluster.PodInfo, visit func(*group)) {
 	if s.volumes.users == nil || pod.Claims == nil {
 		return
 	}
@@ -133,7 +133,7 @@ func visitClaimGroups(s *State, pod *cluster.Member, visit func(*group)) {
 }
 
 // holderOf returns the pod that has a claim attached, or nil. One that runs has it, and otherwise the one that came first.
-func holderOf(s *State, claim Claim) (holder *cluster.Member) {
+func holderOf(s *State, claim Claim) (holder *cluster.PodInfo) {
 	if s.volumes.users == nil {
 		s.volumes.users = memo[cluster.Key, *group]{}
 		for pod := range s.bound() {
@@ -154,7 +154,7 @@ func holderOf(s *State, claim Claim) (holder *cluster.Member) {
 
 // DiskHeld returns a disk that a placed pod waits for because it is attached to another node.
 // The scheduler does not look at this, which is how a pod comes to be placed there.
-func (s *State) DiskHeld(pod *cluster.Member) (ClaimInUse, bool) {
+func (s *State) DiskHeld(pod *cluster.PodInfo) (ClaimInUse, bool) {
 	for _, claim := range s.ClaimsOf(pod) {
 		if claim.Volume != nil && claim.Volume.OneNode {
 			if holder := holderOf(s, claim); holder != nil && holder.Node != pod.Node {

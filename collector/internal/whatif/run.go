@@ -59,7 +59,7 @@ func play(view *derive.View, scenario Scenario, bystanders []*cluster.Workload, 
 }
 
 // podsOn returns the pods that a drain would evict from the nodes, and starts to follow their workloads.
-func (r *run) podsOn(nodes []int32) (pods []*cluster.Member) {
+func (r *run) podsOn(nodes []int32) (pods []*cluster.PodInfo) {
 	for _, node := range nodes {
 		for _, pod := range r.state.PodsOn(node) {
 			if pod.Workload != nil && derive.Drained(pod.Workload) {
@@ -97,7 +97,7 @@ func (r *run) drain(nodes []int32) {
 	shuffle(r.order, left)
 	for progress := true; progress; {
 		before := len(left)
-		left = slices.DeleteFunc(left, func(pod *cluster.Member) bool {
+		left = slices.DeleteFunc(left, func(pod *cluster.PodInfo) bool {
 			// One that has no node any more has been preempted.
 			return pod.Node == cluster.NoNode || r.evict(pod)
 		})
@@ -112,7 +112,7 @@ func (r *run) drain(nodes []int32) {
 	}
 }
 
-func (r *run) evict(pod *cluster.Member) bool {
+func (r *run) evict(pod *cluster.PodInfo) bool {
 	if !derive.MayEvict(pod, r.budgetsOf(pod)) {
 		return false
 	}
@@ -132,7 +132,7 @@ func (r *run) evict(pod *cluster.Member) bool {
 	return true
 }
 
-func (r *run) budgetsOf(pod *cluster.Member) []*derive.Budget {
+func (r *run) budgetsOf(pod *cluster.PodInfo) []*derive.Budget {
 	return derive.BudgetsOf(r.view, pod.Namespace, pod.Labels)
 }
 
@@ -158,7 +158,7 @@ func (r *run) schedule() {
 const fewNodes = 8
 
 // findNode returns NoNode if no node takes the pod, even by preemption.
-func (r *run) findNode(pod *cluster.Member) int32 {
+func (r *run) findNode(pod *cluster.PodInfo) int32 {
 	open := r.state.Open(pod)
 	if !r.workloads[pod.Workload].bystander || !open.Empty() {
 		r.tight, r.searches = r.tight || open.Count() <= fewNodes, r.searches+1

@@ -15,7 +15,7 @@ import (
 type tracked struct {
 	Effect
 	// pending holds its pods that have no node, in the order of their creation.
-	pending []*cluster.Member
+	pending []*cluster.PodInfo
 	queued  bool
 	// failsEverywhere is set if its pods run on live nodes but none is Ready, so that a pending one would fare no better.
 	failsEverywhere bool
@@ -24,9 +24,9 @@ type tracked struct {
 	// unready holds the ordinals of an ordered StatefulSet that are not Ready, and so hold back the later ones.
 	unready map[int]bool
 	// gone is a pod that nothing replaces.
-	gone *cluster.Member
+	gone *cluster.PodInfo
 	// stranded is a pod that has a node but cannot start there.
-	stranded    *cluster.Member
+	stranded    *cluster.PodInfo
 	overQuota   *derive.QuotaLimit
 	blocked     finding.Finding
 	preemptedBy *cluster.Workload
@@ -47,7 +47,7 @@ func (r *run) track(workload *cluster.Workload) {
 	if workload.Is(cluster.KindStatefulSet) && workload.Controller.StatefulSet.Ordered {
 		t.unready = map[int]bool{}
 	}
-	t.failsEverywhere = !slices.ContainsFunc(workload.Pods, derive.IsHealthy) && slices.ContainsFunc(workload.Pods, func(pod *cluster.Member) bool {
+	t.failsEverywhere = !slices.ContainsFunc(workload.Pods, derive.IsHealthy) && slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool {
 		return pod.Phase == cluster.PhaseRunning && !pod.Terminating() && r.view.Nodes.Ready.Has(pod.Node)
 	})
 	for _, pod := range workload.Pods {
@@ -66,9 +66,9 @@ func (r *run) track(workload *cluster.Workload) {
 	t.enqueue(r)
 }
 
-func (t *tracked) available(r *run, pod *cluster.Member) bool { return pod.Available(r.view.Now, 0) }
+func (t *tracked) available(r *run, pod *cluster.PodInfo) bool { return pod.Available(r.view.Now, 0) }
 
-func (t *tracked) noteReady(pod *cluster.Member, ready bool) {
+func (t *tracked) noteReady(pod *cluster.PodInfo, ready bool) {
 	if number, numbered := derive.OrdinalOf(pod.Name); t.unready != nil && numbered {
 		if t.unready[number] = true; ready {
 			delete(t.unready, number)
@@ -85,7 +85,7 @@ func (t *tracked) enqueue(r *run) {
 func (t *tracked) priority() int32 { return t.pending[0].Placement.Priority }
 
 // count notes that a pod has come (1) or gone (-1).
-func (t *tracked) count(r *run, pod *cluster.Member, change int) {
+func (t *tracked) count(r *run, pod *cluster.PodInfo, change int) {
 	t.noteReady(pod, change > 0 && derive.IsHealthy(pod))
 	if derive.IsHealthy(pod) {
 		for _, budget := range r.budgetsOf(pod) {
@@ -101,12 +101,12 @@ func (t *tracked) count(r *run, pod *cluster.Member, change int) {
 }
 
 // successor returns the pod that would take another's place. It shares a fault that is the pod's own, but not one that is its node's.
-func (t *tracked) successor(r *run, pod *cluster.Member) *cluster.Member {
-	shape := pod.Shape
+func (t *tracked) successor(r *run, pod *cluster.PodInfo) *cluster.PodInfo {
+	spec := pod.PodSpec
 	if controller := t.Workload.Controller; pod.Resize != nil && controller != nil && controller.Template != nil {
-		shape.Demand = controller.Template.Demand // a resize in place goes with the pod
+		spec.Resources = controller.Template.Resources // a resize in place goes with the pod
 	}
-	next := r.state.NewPod(t.Workload, pod.Name, shape)
+	next := r.state.NewPod(t.Workload, pod.Name, spec)
 	next.Parent, next.Phase, next.Ready = pod.Parent, cluster.PhaseRunning, true
 	if pod.Placed() && r.view.Nodes.Ready.Has(r.view.Nodes.Index(pod.NodeName)) && !t.available(r, pod) {
 		next.Phase, next.Ready = pod.Phase, false
@@ -118,7 +118,7 @@ func (t *tracked) successor(r *run, pod *cluster.Member) *cluster.Member {
 }
 
 // replace follows a pod that has been evicted or preempted.
-func (t *tracked) replace(r *run, pod *cluster.Member) {
+func (t *tracked) replace(r *run, pod *cluster.PodInfo) {
 	t.count(r, pod, -1)
 	switch {
 	case pod.Terminating():
@@ -129,7 +129,7 @@ func (t *tracked) replace(r *run, pod *cluster.Member) {
 	}
 }
 
-func (t *tracked) create(r *run, pod *cluster.Member) {
+func (t *tracked) create(r *run, pod *cluster.PodInfo) {
 	t.Doubt = cmp.Or(t.Doubt, r.state.DoubtAbout(pod))
 	if limit := derive.OverQuota(r.view, pod); limit != nil {
 		t.overQuota = limit
@@ -140,7 +140,7 @@ func (t *tracked) create(r *run, pod *cluster.Member) {
 }
 
 // lose follows a pod whose node has gone dark.
-func (t *tracked) lose(r *run, pod *cluster.Member) {
+func (t *tracked) lose(r *run, pod *cluster.PodInfo) {
 	if !placement.StaysOnLostNode(pod) {
 		t.terminate(r, pod)
 		return
@@ -151,7 +151,7 @@ func (t *tracked) lose(r *run, pod *cluster.Member) {
 }
 
 // terminate follows a pod that is deleted but never ends. Only a controller whose pods are interchangeable replaces it.
-func (t *tracked) terminate(r *run, pod *cluster.Member) {
+func (t *tracked) terminate(r *run, pod *cluster.PodInfo) {
 	t.count(r, pod, -1)
 	workload := t.Workload
 	keepsIdentity := workload.Type == cluster.KindStatefulSet.Type() || !cluster.IsBuiltInType(workload.Type) && len(workload.Children) == 0
@@ -164,7 +164,7 @@ func (t *tracked) terminate(r *run, pod *cluster.Member) {
 }
 
 // heldBack reports whether an ordered StatefulSet would not yet create the pod.
-func (t *tracked) heldBack(pod *cluster.Member) bool {
+func (t *tracked) heldBack(pod *cluster.PodInfo) bool {
 	number, _ := derive.OrdinalOf(pod.Name)
 	for other := range t.unready {
 		if other < number {
@@ -177,17 +177,17 @@ func (t *tracked) heldBack(pod *cluster.Member) bool {
 // placePending reports whether it placed any pod.
 func (t *tracked) placePending(r *run) (progress bool) {
 	if t.unready != nil {
-		slices.SortFunc(t.pending, func(a, b *cluster.Member) int {
+		slices.SortFunc(t.pending, func(a, b *cluster.PodInfo) int {
 			return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
 		})
 	}
 	pending := t.pending
 	t.pending = nil
-	var failed *cluster.Member
-	var left []*cluster.Member
+	var failed *cluster.PodInfo
+	var left []*cluster.PodInfo
 	for _, pod := range pending {
 		node := int32(cluster.NoNode)
-		if (failed == nil || failed.Shape != pod.Shape) && !t.heldBack(pod) {
+		if (failed == nil || failed.PodSpec != pod.PodSpec) && !t.heldBack(pod) {
 			node = r.findNode(pod)
 		}
 		if node == cluster.NoNode {
@@ -208,7 +208,7 @@ func (t *tracked) placePending(r *run) (progress bool) {
 }
 
 // refuse notes a pod that its budgets keep on a node.
-func (t *tracked) refuse(r *run, pod *cluster.Member) {
+func (t *tracked) refuse(r *run, pod *cluster.PodInfo) {
 	if t.NotEvicted++; t.blocked.Cause != "" {
 		return
 	}

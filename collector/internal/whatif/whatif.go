@@ -81,7 +81,7 @@ func bystanders(view *derive.View) (waiting []*cluster.Workload) {
 	return waiting
 }
 
-func awaitsNode(pod *cluster.Member) bool {
+func awaitsNode(pod *cluster.PodInfo) bool {
 	return !pod.Placed() && !pod.Terminating() && pod.Reported != cluster.CauseSchedulingGated
 }
 

@@ -8,15 +8,14 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 var queriedTopic = regexp.MustCompile(`topic=\\?["'](\w+)`)
 
 // An alert that is missing from alertsOfTopic would be listed without its evidence and remedy.
 func TestEveryAlertHasItsTopic(t *testing.T) {
-	for _, path := range golden.Glob(t, "../../../rules/*.yaml") {
+	for _, path := range testkit.Glob(t, "../../../rules/*.yaml") {
 		var file struct {
 			Groups []struct {
 				Rules []struct {
@@ -25,7 +24,7 @@ func TestEveryAlertHasItsTopic(t *testing.T) {
 				}
 			}
 		}
-		must.Succeed(yaml.Unmarshal([]byte(golden.Read(t, path)), &file))
+		testkit.Must(yaml.Unmarshal([]byte(testkit.Read(t, path)), &file))
 		for _, group := range file.Groups {
 			for _, rule := range group.Rules {
 				name := strings.TrimPrefix(rule.Alert, "Workload")

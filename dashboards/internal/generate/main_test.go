@@ -6,20 +6,19 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestCommittedDashboardsAreCurrent(t *testing.T) {
 	read := func(folder string) map[string]string {
 		files := map[string]string{}
-		for _, path := range golden.Glob(t, filepath.Join(folder, "*.json")) {
-			files[filepath.Base(path)] = golden.Read(t, path)
+		for _, path := range testkit.Glob(t, filepath.Join(folder, "*.json")) {
+			files[filepath.Base(path)] = testkit.Read(t, path)
 		}
 		return files
 	}
 	fresh := t.TempDir()
-	must.Succeed(write(fresh))
+	testkit.Must(write(fresh))
 	if difference := cmp.Diff(read("../.."), read(fresh)); difference != "" {
 		t.Errorf("the dashboards are out of date; run `make generate`:\n%.2000s", difference)
 	}

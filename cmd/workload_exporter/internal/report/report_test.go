@@ -10,7 +10,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector"
 	"github.com/workloadexporter/workload_exporter/rules"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func alert(workload, name, severity string) rules.Alert {
@@ -54,7 +54,7 @@ shop/a (deployment)
 
 func lastLine(report *Report) string {
 	var text strings.Builder
-	must.Succeed(report.WriteText(&text, Style{}))
+	testkit.Must(report.WriteText(&text, Style{}))
 	lines := strings.Split(strings.TrimSpace(text.String()), "\n")
 	return strings.Replace(lines[len(lines)-1], " Checked 1 workload with 0 pods on 0 nodes as of 1970-01-01T00:00:00Z.", "", 1)
 }
@@ -90,8 +90,8 @@ func TestFindingsAddDetailOrAreListedAsFailing(t *testing.T) {
 	report := New([]rules.Alert{alert("paged", "Down", "critical"), alert("informed", "Other", "info")},
 		append(young, finding("paged", "pods", "three four"), finding("informed", "ports", "Why.")), collector.Coverage{Workloads: 1}, time.Unix(0, 0), false)
 	var text, document strings.Builder
-	must.Succeed(report.WriteText(&text, Style{}))
-	must.Succeed(report.WriteJSON(&document))
+	testkit.Must(report.WriteText(&text, Style{}))
+	testkit.Must(report.WriteJSON(&document))
 	const want = `shop/paged (deployment)
   critical Down (Prometheus would wait 10m)
     one two\a three four

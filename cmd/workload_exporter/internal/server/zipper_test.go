@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestZipperGivesBackWhatWasWritten(t *testing.T) {
@@ -24,7 +24,7 @@ func TestZipperGivesBackWhatWasWritten(t *testing.T) {
 		var text bytes.Buffer
 		zipped, err := z.zip(func(w io.Writer) error {
 			for range random.IntN(10) {
-				must.Get(io.WriteString(io.MultiWriter(w, &text), pieces[random.IntN(len(pieces))]))
+				testkit.Get(io.WriteString(io.MultiWriter(w, &text), pieces[random.IntN(len(pieces))]))
 			}
 			if round%7 == 3 {
 				return errors.New("the evaluation failed")
@@ -37,9 +37,9 @@ func TestZipperGivesBackWhatWasWritten(t *testing.T) {
 	}
 	// They are read last, since a slow reader may hold one while later scrapes are made.
 	for i, zipped := range results {
-		reader := must.Get(gzip.NewReader(bytes.NewReader(zipped)))
+		reader := testkit.Get(gzip.NewReader(bytes.NewReader(zipped)))
 		reader.Multistream(false) // some clients stop after the first member
-		if !bytes.Equal(must.Get(io.ReadAll(reader)), texts[i]) {
+		if !bytes.Equal(testkit.Get(io.ReadAll(reader)), texts[i]) {
 			t.Errorf("result %d differs", i)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func TestReplicasOfACustomWorkload(t *testing.T) {
@@ -28,8 +28,8 @@ func TestReplicasOfACustomWorkload(t *testing.T) {
 		{"caches.example.com=.spec.instances", `{"metadata": {"annotations": {"cnpg.io/hibernation": "on"}}, "spec": {"instances": 3}}`, 3},
 	} {
 		var object unstructured.Unstructured
-		must.Succeed(json.Unmarshal([]byte(test.object), &object.Object))
-		got, found := must.Get(ParseCustomResources([]string{test.flag}))[0].replicas(&object)
+		testkit.Must(json.Unmarshal([]byte(test.object), &object.Object))
+		got, found := testkit.Get(ParseCustomResources([]string{test.flag}))[0].replicas(&object)
 		if !found {
 			got = notFound
 		}

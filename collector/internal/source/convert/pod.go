@@ -11,17 +11,17 @@ import (
 
 func pod(object *corev1.Pod) cluster.Record {
 	record := &cluster.Pod{
-		Key:      Key(object),
-		Trouble:  cluster.Untroubled,
-		Owner:    controllerOf(object),
-		NodeName: shared(object.Spec.NodeName),
-		Created:  Time(&object.CreationTimestamp),
-		Started:  Time(object.Status.StartTime),
+		Key:       Key(object),
+		PodStatus: cluster.PlainStatus,
+		Owner:     controllerOf(object),
+		NodeName:  shared(object.Spec.NodeName),
+		Created:   Time(&object.CreationTimestamp),
+		Started:   Time(object.Status.StartTime),
 	}
 	switch object.Status.Phase {
 	case corev1.PodSucceeded, corev1.PodFailed:
-		record.Phase, record.Finished, record.Trouble = cluster.PhaseFinished, finishTime(object), failure(object, record.Owner)
-		if record.Owner == nil || record.Trouble == cluster.Untroubled && !record.Owner.Is(cluster.KindJob) {
+		record.Phase, record.Finished, record.PodStatus = cluster.PhaseFinished, finishTime(object), failure(object, record.Owner)
+		if record.Owner == nil || record.PodStatus == cluster.PlainStatus && !record.Owner.Is(cluster.KindJob) {
 			return nil
 		}
 		return record
@@ -30,13 +30,13 @@ func pod(object *corev1.Pod) cluster.Record {
 	}
 	record.Labels, record.Claims = sharedLabels(object.Labels), claimNames(&object.Spec)
 	record.Placement, record.Pin = placement(&object.Spec)
-	record.Demand, record.Resize = podDemand(object)
+	record.Resources, record.Resize = podRequirements(object)
 	record.Deleted = Time(object.DeletionTimestamp)
 	record.Static = isStatic(object)
 	if ready := podCondition(object, corev1.PodReady); ready != nil {
 		record.Ready, record.ReadyChanged = ready.Status == corev1.ConditionTrue, Time(&ready.LastTransitionTime)
 	}
-	record.Trouble = trouble(object, record)
+	record.PodStatus = podStatus(object, record)
 	return record
 }
 

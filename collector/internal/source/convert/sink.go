@@ -90,21 +90,21 @@ func invalidAnnotations(record cluster.Record) []cluster.InvalidAnnotation {
 
 func exceededLimit(record cluster.Record) string {
 	var owner *cluster.Owner
-	var shape *cluster.Shape
+	var spec *cluster.PodSpec
 	switch record := record.(type) {
 	case *cluster.Pod:
-		owner, shape = record.Owner, &record.Shape
+		owner, spec = record.Owner, &record.PodSpec
 	case *cluster.Controller:
-		owner, shape = record.Owner, record.Template
+		owner, spec = record.Owner, record.Template
 	}
 	switch {
 	case owner != nil && owner.Truncated:
 		return fmt.Sprintf("%d bytes in its owner's name or kind", cluster.MaxNameBytes)
-	case shape == nil || shape.Placement == nil:
+	case spec == nil || spec.Placement == nil:
 		return ""
-	case shape.Placement.Truncated:
+	case spec.Placement.Truncated:
 		return fmt.Sprintf("%d terms of one sort, each with %d namespaces and values", cluster.MaxTerms, cluster.MaxTermValues)
-	case shape.Demand.Truncated:
+	case spec.Resources.Truncated:
 		return fmt.Sprintf("%d kinds of resource", cluster.MaxResources)
 	}
 	return ""

@@ -69,7 +69,7 @@ func volumeTerms(modes []corev1.PersistentVolumeAccessMode, form *corev1.Persist
 	return &cluster.VolumeTerms{Modes: slices.Clone(modes), Block: form != nil && *form == corev1.PersistentVolumeBlock}
 }
 
-var reaches pool[cluster.Reach]
+var reaches pool[cluster.VolumeTopology]
 
 func volume(object *corev1.PersistentVolume) cluster.Record {
 	object = translateInTree(object)
@@ -94,12 +94,12 @@ func volume(object *corev1.PersistentVolume) cluster.Record {
 	if required == nil && len(zoneLabels) == 0 {
 		return record
 	}
-	record.Reach = reaches.get(filterIdentity(zoneLabels, required), func() *cluster.Reach {
+	record.Topology = reaches.get(filterIdentity(zoneLabels, required), func() *cluster.VolumeTopology {
 		zones := equalities(zoneLabels)
 		for i := range zones {
 			zones[i].Values = strings.Split(zones[i].Values[0], "__") // a regional disk lists its zones so
 		}
-		return &cluster.Reach{Affinity: nodeFilter(nil, required), Zones: zones}
+		return &cluster.VolumeTopology{Affinity: nodeFilter(nil, required), Zones: zones}
 	})
 	return record
 }
@@ -124,13 +124,13 @@ func storageClass(object *storagev1.StorageClass) cluster.Record {
 	if len(object.AllowedTopologies) == 0 {
 		return record
 	}
-	record.Reach = &cluster.Reach{Affinity: &cluster.NodeFilter{Affinity: true}}
+	record.Topology = &cluster.VolumeTopology{Affinity: &cluster.NodeFilter{Affinity: true}}
 	for _, topology := range object.AllowedTopologies {
 		var term cluster.NodeTerm
 		for _, expression := range topology.MatchLabelExpressions {
 			term.Labels = append(term.Labels, cluster.Requirement{Key: expression.Key, Operator: cluster.In, Values: expression.Values})
 		}
-		record.Reach.Affinity.Terms = append(record.Reach.Affinity.Terms, term)
+		record.Topology.Affinity.Terms = append(record.Topology.Affinity.Terms, term)
 	}
 	return record
 }

@@ -17,7 +17,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // bundle maps paths to contents.
@@ -32,13 +32,13 @@ func (b bundle) with(other bundle) bundle {
 func (b bundle) tar() string {
 	var buffer bytes.Buffer
 	writer := tar.NewWriter(&buffer)
-	must.Succeed(writer.WriteHeader(&tar.Header{Name: "folder.json/", Typeflag: tar.TypeDir}))
-	must.Succeed(writer.WriteHeader(&tar.Header{Name: "link.json", Typeflag: tar.TypeSymlink, Linkname: "elsewhere"}))
+	testkit.Must(writer.WriteHeader(&tar.Header{Name: "folder.json/", Typeflag: tar.TypeDir}))
+	testkit.Must(writer.WriteHeader(&tar.Header{Name: "link.json", Typeflag: tar.TypeSymlink, Linkname: "elsewhere"}))
 	for _, name := range slices.Sorted(maps.Keys(b)) {
-		must.Succeed(writer.WriteHeader(&tar.Header{Name: name, Size: int64(len(b[name]))}))
-		must.Get(io.WriteString(writer, b[name]))
+		testkit.Must(writer.WriteHeader(&tar.Header{Name: name, Size: int64(len(b[name]))}))
+		testkit.Get(io.WriteString(writer, b[name]))
 	}
-	must.Succeed(writer.Close())
+	testkit.Must(writer.Close())
 	return buffer.String()
 }
 
@@ -46,17 +46,17 @@ func (b bundle) zip() string {
 	var buffer bytes.Buffer
 	writer := zip.NewWriter(&buffer)
 	for _, name := range slices.Sorted(maps.Keys(b)) {
-		must.Get(io.WriteString(must.Get(writer.Create(name)), b[name]))
+		testkit.Get(io.WriteString(testkit.Get(writer.Create(name)), b[name]))
 	}
-	must.Succeed(writer.Close())
+	testkit.Must(writer.Close())
 	return buffer.String()
 }
 
 func (b bundle) folder(t *testing.T) string {
 	folder := t.TempDir()
 	for name, content := range b {
-		must.Succeed(os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
-		must.Succeed(os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+		testkit.Must(os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o700))
+		testkit.Must(os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
 	}
 	return folder
 }
@@ -108,7 +108,7 @@ var clutter = bundle{
 }
 
 func TestBundlesGiveTheSameObjects(t *testing.T) {
-	want := must.Get(objectsAt("-", asJSON(sample())))
+	want := testkit.Get(objectsAt("-", asJSON(sample())))
 	array := func(_ cluster.Kind, items []object) string { return asJSON(items) }
 	troubleshootNames := strings.NewReplacer("persistentvolumeclaims", "pvcs", "persistentvolumes", "pvs", "storageclasses", "storage-classes",
 		"poddisruptionbudgets", "pod-disruption-budgets", "resourcequotas", "resource-quota")
@@ -211,7 +211,7 @@ func TestLimitsCoverAWholeArchive(t *testing.T) {
 
 func TestManifestsInABundleAreNotPods(t *testing.T) {
 	sink, files := newSink(), bundle{"a.json": node, "host/manifests/etcd.yaml": "kind: Pod\nmetadata: {name: etcd}\nspec: {}\nstatus: {}\n"}
-	if contents := must.Get(Load([]string{files.folder(t)}, nil, sink, nil)); sink.Store.Count(cluster.KindPod) != 0 || len(contents.PassedOver) != 1 {
+	if contents := testkit.Get(Load([]string{files.folder(t)}, nil, sink, nil)); sink.Store.Count(cluster.KindPod) != 0 || len(contents.PassedOver) != 1 {
 		t.Errorf("got %+v", contents)
 	}
 }

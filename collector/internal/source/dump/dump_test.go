@@ -22,7 +22,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 type object = map[string]any
@@ -30,7 +30,7 @@ type object = map[string]any
 func sample() (objects []object) {
 	for _, typed := range fixture.Demo().Objects {
 		var generic object
-		if err := json.Unmarshal(must.Get(json.Marshal(typed)), &generic); err != nil {
+		if err := json.Unmarshal(testkit.Get(json.Marshal(typed)), &generic); err != nil {
 			panic(err)
 		}
 		objects = append(objects, generic)
@@ -45,9 +45,11 @@ func builtInSample() []object {
 	})
 }
 
-func asYAML(value any) string  { return string(must.Get(yaml.Marshal(value))) }
-func asJSON(value any) string  { return string(must.Get(json.MarshalIndent(value, "", "    "))) + "\n" }
-func oneLine(value any) string { return string(must.Get(json.Marshal(value))) }
+func asYAML(value any) string { return string(testkit.Get(yaml.Marshal(value))) }
+func asJSON(value any) string {
+	return string(testkit.Get(json.MarshalIndent(value, "", "    "))) + "\n"
+}
+func oneLine(value any) string { return string(testkit.Get(json.Marshal(value))) }
 
 func listOf(objects []object) object {
 	return object{"apiVersion": "v1", "kind": "List", "items": objects, "metadata": object{"resourceVersion": ""}}
@@ -95,13 +97,13 @@ func kindFirstYAML(list object) string {
 func zipped(text string) string {
 	var buffer bytes.Buffer
 	writer := gzip.NewWriter(&buffer)
-	must.Get(io.WriteString(writer, text))
-	must.Succeed(writer.Close())
+	testkit.Get(io.WriteString(writer, text))
+	testkit.Must(writer.Close())
 	return buffer.String()
 }
 
 func utf16(text string, order unicode.Endianness) string {
-	return must.Get(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
+	return testkit.Get(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text))
 }
 
 // readAll returns the objects of the built-in kinds, in a form that can be compared.
@@ -133,7 +135,7 @@ const containerLog = "==== START logs for container app of pod shop/web ====\n{\
 
 func TestEveryFormGivesTheSameObjects(t *testing.T) {
 	objects := sample()
-	want := must.Get(objectsAt("-", string(fixture.Demo().JSON())))
+	want := testkit.Get(objectsAt("-", string(fixture.Demo().JSON())))
 	if builtIn := len(builtInSample()); len(want) != builtIn {
 		t.Fatalf("read %d of %d objects", len(want), builtIn)
 	}
@@ -189,7 +191,7 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 
 func TestSpacesInALineLongerThanTheBufferAreKept(t *testing.T) {
 	spaces := strings.Repeat(" ", 200<<10)
-	pods := must.Get(objectsAt("-", asJSON(object{"kind": "Pod", "status": object{"message": spaces}})))
+	pods := testkit.Get(objectsAt("-", asJSON(object{"kind": "Pod", "status": object{"message": spaces}})))
 	if !strings.Contains(pods[0], `"`+spaces+`"`) {
 		t.Errorf("the message has %d spaces", strings.Count(pods[0], " "))
 	}
@@ -212,7 +214,7 @@ items:
 `
 
 func TestAnchorsReachAcrossItems(t *testing.T) {
-	pods := must.Get(objectsAt("-", withAnchors))
+	pods := testkit.Get(objectsAt("-", withAnchors))
 	if want := `"labels":{"app":"web","day":"2026-01-01"},"annotations":{"app":"other"}`; !strings.Contains(pods[4], want) {
 		t.Errorf("no %s in %s", want, pods[4])
 	}
@@ -273,7 +275,7 @@ var brokenFiles = []struct{ text, want string }{
 func TestBrokenFileGetsNamePlaceAndCause(t *testing.T) {
 	for _, broken := range brokenFiles {
 		path := filepath.Join(t.TempDir(), "dump.yaml")
-		must.Succeed(os.WriteFile(path, []byte(broken.text), 0o600))
+		testkit.Must(os.WriteFile(path, []byte(broken.text), 0o600))
 		_, err := objectsAt(path, "")
 		if message := fmt.Sprint(err); !strings.HasPrefix(message, path+": ") || !strings.Contains(message, broken.want) || strings.Contains(message, secret) {
 			t.Errorf("for %.60q want %q, got %v", broken.text, broken.want, err)
@@ -321,7 +323,7 @@ func TestMemoryFollowsRecordsNotText(t *testing.T) {
 			}
 			return true, nil
 		}}
-		must.Succeed(reader.Read("-"))
+		testkit.Must(reader.Read("-"))
 		if seen != items || grown > items*itemSize/4 {
 			t.Errorf("%s: %d items read, holding %d bytes", name, seen, grown)
 		}

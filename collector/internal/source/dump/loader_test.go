@@ -7,7 +7,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func newSink() *convert.Sink {
@@ -16,7 +16,7 @@ func newSink() *convert.Sink {
 
 func load(text string, custom ...string) (Contents, *cluster.Store) {
 	sink := newSink()
-	return must.Get(Load([]string{"-"}, strings.NewReader(text), sink, must.Get(convert.ParseCustomResources(custom)))), sink.Store
+	return testkit.Get(Load([]string{"-"}, strings.NewReader(text), sink, testkit.Get(convert.ParseCustomResources(custom)))), sink.Store
 }
 
 func TestTheNewerOfTwoCopiesWins(t *testing.T) {

@@ -12,8 +12,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/dump"
-	"github.com/workloadexporter/workload_exporter/test/golden"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 func read(manifests string) (*Release, error) {
@@ -23,8 +22,8 @@ func read(manifests string) (*Release, error) {
 // applied returns the records of a dump with the manifests laid over them.
 func applied(running, manifests string) *cluster.Store {
 	sink := convert.Sink{Store: cluster.NewStore(), Logger: slog.New(slog.DiscardHandler)}
-	must.Get(dump.Load([]string{"-"}, strings.NewReader(running), &sink, nil))
-	must.Get(read(manifests)).Apply(sink.Store)
+	testkit.Get(dump.Load([]string{"-"}, strings.NewReader(running), &sink, nil))
+	testkit.Get(read(manifests)).Apply(sink.Store)
 	return sink.Store
 }
 
@@ -33,7 +32,7 @@ func get[R cluster.Record](store *cluster.Store, kind cluster.Kind, name string)
 }
 
 func TestAnUnchangedManifestIsUnchanged(t *testing.T) {
-	written, stored := golden.Read(t, "testdata/written.yaml"), golden.Read(t, "testdata/stored.json")
+	written, stored := testkit.Read(t, "testdata/written.yaml"), testkit.Read(t, "testdata/stored.json")
 	before128 := strings.NewReplacer(`"containerPort": 80`, `"containerPort": 80, "hostPort": 80`, `"containerPort": 81`, `"containerPort": 81, "hostPort": 81`).Replace(stored)
 	for _, running := range []string{stored, before128} {
 		for manifest, unchanged := range map[string]bool{written: true, running: true, strings.Replace(written, "lun: 0", "lun: 1", 1): false} {
@@ -73,7 +72,7 @@ func TestAWrongTypeIsAnErrorThatNamesIt(t *testing.T) {
 }
 
 func TestWhatIsNotJudgedIsNamed(t *testing.T) {
-	release := must.Get(read(strings.Join([]string{
+	release := testkit.Get(read(strings.Join([]string{
 		strings.NewReplacer("apps/v1", "argoproj.io/v1alpha1", "Deployment", "Rollout").Replace(web),
 		strings.NewReplacer("apps/v1", "apps.kruise.io/v1beta1", "Deployment", "StatefulSet").Replace(web),
 		"{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: db, namespace: data}, spec: {instances: 3}}\n",
@@ -96,11 +95,11 @@ func TestWhatIsNotJudgedIsNamed(t *testing.T) {
 func TestAKustomizationIsPassedOverButABrokenFileIsNot(t *testing.T) {
 	folder := t.TempDir()
 	write := func(name, content string) string {
-		must.Succeed(os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+		testkit.Must(os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
 		return filepath.Join(folder, name)
 	}
 	for _, paths := range [][]string{{folder}, {write("kustomization.yaml", "resources: [web.yaml]\n"), write("web.yaml", web)}} {
-		if release := must.Get(Read(paths, nil, "default", nil)); len(release.objects) != 1 || len(release.PassedOver) != 1 {
+		if release := testkit.Get(Read(paths, nil, "default", nil)); len(release.objects) != 1 || len(release.PassedOver) != 1 {
 			t.Errorf("got %+v", release)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // The clock is synctest's, so the times are exact.
@@ -26,16 +26,16 @@ func TestOnlyAnEmptiedConnectionWaits(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				server, client := net.Pipe()
-				conn := must.Get(inBatches(func(context.Context, string, string) (net.Conn, error) { return client, nil })(t.Context(), "", ""))
+				conn := testkit.Get(inBatches(func(context.Context, string, string) (net.Conn, error) { return client, nil })(t.Context(), "", ""))
 				sent := bytes.Repeat([]byte("abc"), test.size)
 				go func() {
 					for i := range 3 {
 						time.Sleep(test.gap)
-						must.Get(server.Write(sent[i*test.size:][:test.size]))
+						testkit.Get(server.Write(sent[i*test.size:][:test.size]))
 					}
 				}()
 				start, got := time.Now(), make([]byte, len(sent))
-				must.Get(io.ReadFull(conn, got))
+				testkit.Get(io.ReadFull(conn, got))
 				if took := time.Since(start); took != test.want || !bytes.Equal(got, sent) {
 					t.Errorf("took %v, want %v; intact: %t", took, test.want, bytes.Equal(got, sent))
 				}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
-	"github.com/workloadexporter/workload_exporter/test/must"
 	"github.com/workloadexporter/workload_exporter/test/scripted"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // The tests run on a simulated clock, with the exporter's default timings.
@@ -68,7 +68,7 @@ func simulate(t *testing.T, name string, test func(*rig)) {
 }
 
 func (r *rig) start(resources Resources) {
-	r.watcher = must.Get(New(r.OverPipes(r.t), resources, &r.sink, staleAfter))
+	r.watcher = testkit.Get(New(r.OverPipes(r.t), resources, &r.sink, staleAfter))
 	r.run()
 }
 

@@ -15,8 +15,8 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
-	"github.com/workloadexporter/workload_exporter/test/must"
 	"github.com/workloadexporter/workload_exporter/test/scripted"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // pickUp is the longest wait before an optional resource is tried again.
@@ -119,7 +119,7 @@ func rollout(name string, spec map[string]any) *unstructured.Unstructured {
 }
 
 func withCustom(flags ...string) Resources {
-	return Resources{Kinds: onlyPods.Kinds, Custom: must.Get(convert.ParseCustomResources(flags))}
+	return Resources{Kinds: onlyPods.Kinds, Custom: testkit.Get(convert.ParseCustomResources(flags))}
 }
 
 const rollouts = "rollouts.argoproj.io"

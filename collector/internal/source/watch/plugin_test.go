@@ -14,7 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // withPlugin serves one pod to the holder of a token, which a real credential plugin gives once it is released.
@@ -30,7 +30,7 @@ func withPlugin(t *testing.T) (r *rig, config *rest.Config, release func()) {
 	t.Cleanup(server.Close)
 	// The plugin also ends when the test's folder is removed.
 	hold := filepath.Join(t.TempDir(), "hold")
-	must.Succeed(os.WriteFile(hold, nil, 0o600))
+	testkit.Must(os.WriteFile(hold, nil, 0o600))
 	const script = `while [ -e "$0" ]; do sleep 0.05; done
 		echo '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"sesame"}}'`
 	return r, &rest.Config{Host: server.URL, TLSClientConfig: rest.TLSClientConfig{Insecure: true}, ExecProvider: &clientcmdapi.ExecConfig{
@@ -41,7 +41,7 @@ func withPlugin(t *testing.T) (r *rig, config *rest.Config, release func()) {
 func TestASlowPluginDoesNotUseUpTheServersTime(t *testing.T) {
 	t.Parallel()
 	r, config, release := withPlugin(t)
-	sources := must.Get(onlyPods.sources(config, &r.sink))
+	sources := testkit.Get(onlyPods.sources(config, &r.sink))
 	sources[0].slowestList = 3 * time.Second
 	time.AfterFunc(sources[0].slowestList+time.Second/2, release)
 	if _, err := listSources(t.Context(), sources, nil); err != nil || len(r.stored(sources[0].kind)) != 1 {
@@ -53,7 +53,7 @@ const pluginHangs = `has not finished after 100ms`
 
 func TestAListNamesThePluginThatHangs(t *testing.T) {
 	r, config, _ := withPlugin(t)
-	sources := must.Get(onlyPods.sources(config, &r.sink))
+	sources := testkit.Get(onlyPods.sources(config, &r.sink))
 	sources[0].slowestPlugin = 100 * time.Millisecond
 	if _, err := listSources(t.Context(), sources, nil); err == nil || !strings.Contains(err.Error(), `credential plugin "sh" `+pluginHangs) {
 		t.Errorf("got %v", err)
@@ -64,7 +64,7 @@ func TestAWatchOutlastsAPluginThatHangs(t *testing.T) {
 	for name, released := range map[string]bool{"and recovers": true, "and can be stopped": false} {
 		t.Run(name, func(t *testing.T) {
 			r, config, release := withPlugin(t)
-			r.watcher = must.Get(New(config, onlyPods, &r.sink, staleAfter))
+			r.watcher = testkit.Get(New(config, onlyPods, &r.sink, staleAfter))
 			r.watcher.followers[0].slowestPlugin = 100 * time.Millisecond
 			r.run()
 			r.within(time.Minute, "complaint", func() bool { return len(r.lines(pluginHangs)) > 0 })

@@ -6,7 +6,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // BenchmarkPods shows what pruning and the siblings' shared fields each save, on 3,000 pods.
@@ -15,7 +15,7 @@ func BenchmarkPods(b *testing.B) {
 	for batch := range (fixture.Scale{Nodes: 100, Pods: 3000}).Batches() {
 		for _, object := range batch {
 			if fixture.KindOf(object) == cluster.KindPod.String() {
-				messages = append(messages, must.Get(object.(interface{ Marshal() ([]byte, error) }).Marshal()))
+				messages = append(messages, testkit.Get(object.(interface{ Marshal() ([]byte, error) }).Marshal()))
 			}
 		}
 	}
@@ -25,7 +25,7 @@ func BenchmarkPods(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				for _, message := range messages {
-					convert.Record(must.Get(decode(message)))
+					convert.Record(testkit.Get(decode(message)))
 				}
 			}
 		})

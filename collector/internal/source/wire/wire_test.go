@@ -22,7 +22,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/must"
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 // assertSameRecords compares only at the end, so that it also fails if a record points into memory that the decoder reuses.
@@ -31,9 +31,9 @@ func assertSameRecords(t *testing.T, kind cluster.Kind, objects []runtime.Object
 	decoder := NewDecoder(kind)
 	var got, want []cluster.Record
 	for _, object := range objects {
-		encoded, whole := must.Get(object.(interface{ Marshal() ([]byte, error) }).Marshal()), kind.New()
-		must.Succeed(whole.Unmarshal(encoded))
-		got, want = append(got, convert.Record(must.Get(decoder.objects.decode(encoded)))), append(want, convert.Record(whole))
+		encoded, whole := testkit.Get(object.(interface{ Marshal() ([]byte, error) }).Marshal()), kind.New()
+		testkit.Must(whole.Unmarshal(encoded))
+		got, want = append(got, convert.Record(testkit.Get(decoder.objects.decode(encoded)))), append(want, convert.Record(whole))
 	}
 	for i := range objects {
 		if !reflect.DeepEqual(got[i], want[i]) {
@@ -124,10 +124,10 @@ func bigPod(name string) corev1.Pod {
 
 func TestListAsTheServerEncodesIt(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, _ runtime.SerializerInfo, encoder runtime.Encoder) {
-		encoded := must.Get(runtime.Encode(encoder, &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "7", Continue: "more"}, Items: []corev1.Pod{bigPod("a"), bigPod("b")}}))
+		encoded := testkit.Get(runtime.Encode(encoder, &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "7", Continue: "more"}, Items: []corev1.Pod{bigPod("a"), bigPod("b")}}))
 		decoder, names := NewDecoder(cluster.KindPod), ""
 		decoder.Reset(bytes.NewReader(encoded))
-		position := must.Get(decoder.List(func(pod cluster.Object) { names += pod.GetName() }))
+		position := testkit.Get(decoder.List(func(pod cluster.Object) { names += pod.GetName() }))
 		if names != "ab" || position.ResourceVersion != "7" || position.Continue != "more" {
 			t.Errorf("got %q at %v", names, position)
 		}
@@ -146,7 +146,7 @@ func TestOnlyTheRightListIsAList(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, _ runtime.SerializerInfo, encoder runtime.Encoder) {
 		read := func(body runtime.Object) error {
 			decoder := NewDecoder(cluster.KindPod)
-			decoder.Reset(bytes.NewReader(must.Get(runtime.Encode(encoder, body))))
+			decoder.Reset(bytes.NewReader(testkit.Get(runtime.Encode(encoder, body))))
 			_, err := decoder.List(func(cluster.Object) {})
 			return err
 		}
@@ -166,8 +166,8 @@ func TestWatchAsTheServerEncodesIt(t *testing.T) {
 	forEachFormat(t, func(t *testing.T, format runtime.SerializerInfo, encoder runtime.Encoder) {
 		var stream bytes.Buffer
 		events := restwatch.NewEncoder(streaming.NewEncoder(format.StreamSerializer.NewFrameWriter(&stream), format.StreamSerializer.Serializer), encoder)
-		must.Succeed(events.Encode(&watch.Event{Type: watch.Deleted, Object: new(bigPod("a"))}))
-		must.Succeed(events.Encode(&watch.Event{Type: watch.Error, Object: &apierrors.NewResourceExpired("too old").ErrStatus}))
+		testkit.Must(events.Encode(&watch.Event{Type: watch.Deleted, Object: new(bigPod("a"))}))
+		testkit.Must(events.Encode(&watch.Event{Type: watch.Error, Object: &apierrors.NewResourceExpired("too old").ErrStatus}))
 		decoder := NewDecoder(cluster.KindPod)
 		decoder.Reset(&stream)
 		if eventType, pod, err := decoder.Event(); err != nil || eventType != watch.Deleted || pod.GetName() != "a" {

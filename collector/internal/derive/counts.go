@@ -4,8 +4,8 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
-// census counts a replicated workload's pods against what it desires.
-type census struct {
+// podCounts counts a replicated workload's pods against what it desires.
+type podCounts struct {
 	desired int
 	// present and available count the desired places (ordinals, nodes) that are filled.
 	present, available int
@@ -31,7 +31,7 @@ type census struct {
 
 // UnavailablePod is a pod that is not available, and why.
 type UnavailablePod struct {
-	*cluster.Member
+	*cluster.PodInfo
 	Cause    cluster.Cause
 	Outdated bool
 	place
@@ -44,14 +44,14 @@ type place struct {
 	misscheduled bool
 }
 
-// takeCensus returns false if an input is unknown.
-func takeCensus(v *View, workload *cluster.Workload) (census, bool) {
+// countPods returns false if an input is unknown.
+func countPods(v *View, workload *cluster.Workload) (podCounts, bool) {
 	controller := workload.Controller
 	latest, known := latestTemplateOf(v, workload)
 	if !known || controller.Kind == cluster.KindDaemonSet && !v.knows(cluster.KindNode) {
-		return census{}, false
+		return podCounts{}, false
 	}
-	count := census{desired: controller.Desired()}
+	count := podCounts{desired: controller.Desired()}
 	var daemons *daemonNodes
 	if controller.Kind == cluster.KindDaemonSet {
 		daemons = &daemonNodes{daemonTargets(v, controller), v.Nodes.None(), v.Nodes.None()}
@@ -95,7 +95,7 @@ func takeCensus(v *View, workload *cluster.Workload) (census, bool) {
 	return count, true
 }
 
-func (c *census) add(where place, available bool) {
+func (c *podCounts) add(where place, available bool) {
 	switch {
 	case where.misscheduled:
 		c.misscheduled++
@@ -124,14 +124,14 @@ func daemonTargets(v *View, set *cluster.Controller) cluster.NodeSet {
 }
 
 // daemonNode returns the node that a DaemonSet's pod is on or meant for.
-func daemonNode(v *View, pod *cluster.Member) int32 {
+func daemonNode(v *View, pod *cluster.PodInfo) int32 {
 	if pod.Placed() {
 		return pod.Node
 	}
 	return v.Nodes.Index(pod.Pin)
 }
 
-func placeOf(v *View, controller *cluster.Controller, pod *cluster.Member, daemons *daemonNodes) (where place, node int32) {
+func placeOf(v *View, controller *cluster.Controller, pod *cluster.PodInfo, daemons *daemonNodes) (where place, node int32) {
 	switch {
 	case daemons != nil:
 		node = daemonNode(v, pod)
@@ -147,7 +147,7 @@ func placeOf(v *View, controller *cluster.Controller, pod *cluster.Member, daemo
 }
 
 // countByNode turns a DaemonSet's pod counts into node counts, since a surge puts two pods on a node.
-func countByNode(v *View, count *census, daemons *daemonNodes) {
+func countByNode(v *View, count *podCounts, daemons *daemonNodes) {
 	filled := daemons.filled.CountShared(daemons.desired)
 	count.desired = daemons.desired.Count()
 	count.surplus += count.present - filled
@@ -163,12 +163,12 @@ func countByNode(v *View, count *census, daemons *daemonNodes) {
 	}
 }
 
-func (c *census) complete() bool {
+func (c *podCounts) complete() bool {
 	return c.available == c.desired && c.outdated == 0 && c.surplus == 0 && c.misscheduled == 0
 }
 
 // hold names what keeps the workload from completing, if someone's choice is all that does.
-func (c *census) hold(workload *cluster.Workload) string {
+func (c *podCounts) hold(workload *cluster.Workload) string {
 	controller := workload.Controller
 	gated := 0
 	for _, pod := range c.unavailable {
@@ -204,7 +204,7 @@ func (c *census) hold(workload *cluster.Workload) string {
 }
 
 // failureReason is "" if it depends on an unknown cause.
-func (c *census) failureReason(controller *cluster.Controller) string {
+func (c *podCounts) failureReason(controller *cluster.Controller) string {
 	if c.haltedAt(controller) != nil {
 		return ReasonNeedsPodDeletion
 	}
@@ -229,7 +229,7 @@ func (c *census) failureReason(controller *cluster.Controller) string {
 }
 
 // haltedAt returns the pod at which an ordered StatefulSet halts, if it would come back with another template.
-func (c *census) haltedAt(controller *cluster.Controller) *UnavailablePod {
+func (c *podCounts) haltedAt(controller *cluster.Controller) *UnavailablePod {
 	set := controller.StatefulSet
 	if set == nil || !set.Ordered {
 		return nil

@@ -1,6 +1,4 @@
-// Package timeline runs the shipped rules over a series of scrapes, and says when each alert fired.
-// The rule engine is promtool's, which is Prometheus's own, so `for` and `keep_firing_for` apply.
-package timeline
+package testkit
 
 import (
 	"context"
@@ -14,14 +12,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/workloadexporter/workload_exporter/test/expect"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
 
 // Step is the interval between scrapes, and between evaluations. It is the chart's default.
 const Step = 30 * time.Second
 
-// Prometheus collects scrapes that lie a whole number of steps after its start.
+// Prometheus collects scrapes that lie a whole number of steps after its start, and says when each shipped alert fired.
+// The rule engine is promtool's, which is Prometheus's own, so `for` and `keep_firing_for` apply.
 type Prometheus struct {
 	start     time.Time
 	steps     int
@@ -31,8 +29,8 @@ type Prometheus struct {
 	values map[string][]string
 }
 
-// New returns a Prometheus with the shipped rules and no samples.
-func New(start time.Time) (*Prometheus, error) {
+// NewPrometheus returns a Prometheus with the shipped rules and no samples.
+func NewPrometheus(start time.Time) (*Prometheus, error) {
 	files, err := filepath.Glob(filepath.Join(tools.Root(), "rules", "*.yaml"))
 	if err != nil {
 		return nil, err
@@ -127,7 +125,7 @@ func (p *Prometheus) episodesIn(results []string) (episodes []Episode) {
 		for _, series := range alert.FindAllString(result, -1) {
 			if index, seen := latest[series]; !seen || at.Sub(episodes[index].Until) > Step {
 				latest[series] = len(episodes)
-				episodes = append(episodes, Episode{Labels: expect.Parse("ALERTS" + series + " 1")[0].Labels, From: at})
+				episodes = append(episodes, Episode{Labels: Parse("ALERTS" + series + " 1")[0].Labels, From: at})
 			}
 			episodes[latest[series]].Until = at
 		}

@@ -10,8 +10,8 @@ import (
 )
 
 // trouble reads what the scheduler or the kubelet reports of an unfinished pod.
-func trouble(object *corev1.Pod, record *cluster.Pod) *cluster.Trouble {
-	var found cluster.Trouble
+func podStatus(object *corev1.Pod, record *cluster.Pod) *cluster.PodStatus {
+	var found cluster.PodStatus
 	if record.Placed() {
 		found.Containers = troubledContainers(object, record.Ready)
 		for _, container := range found.Containers {
@@ -27,18 +27,18 @@ func trouble(object *corev1.Pod, record *cluster.Pod) *cluster.Trouble {
 		found.Finalizers = slices.Clone(object.Finalizers)
 	}
 	if found.Reported == cluster.CauseNone && found.NominatedNode == "" && len(found.Containers)+len(found.Finalizers) == 0 {
-		return cluster.Untroubled
+		return cluster.PlainStatus
 	}
 	return new(found)
 }
 
 // failure reads why a finished pod failed, if the kubelet refused or evicted it, or if it is a Job's.
-func failure(object *corev1.Pod, owner *cluster.Owner) *cluster.Trouble {
+func failure(object *corev1.Pod, owner *cluster.Owner) *cluster.PodStatus {
 	status := &object.Status
 	if status.Phase != corev1.PodFailed {
-		return cluster.Untroubled
+		return cluster.PlainStatus
 	}
-	found := &cluster.Trouble{Reason: clusterText(status.Reason), Message: clusterText(strings.TrimPrefix(status.Message, "Pod was rejected: "))}
+	found := &cluster.PodStatus{Reason: clusterText(status.Reason), Message: clusterText(strings.TrimPrefix(status.Message, "Pod was rejected: "))}
 	neverRan := status.Reason != "" && len(status.Conditions)+len(status.ContainerStatuses) == 0
 	switch {
 	case strings.HasPrefix(status.Message, "Pod was rejected"), neverRan && status.Reason != "Evicted" && status.Reason != "DeadlineExceeded":
@@ -48,7 +48,7 @@ func failure(object *corev1.Pod, owner *cluster.Owner) *cluster.Trouble {
 	case owner.Is(cluster.KindJob):
 		found.Containers = troubledContainers(object, false)
 	default:
-		return cluster.Untroubled
+		return cluster.PlainStatus
 	}
 	return found
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
-// Trouble is the evidence behind a Status.
-type Trouble struct {
+// Evidence is the evidence behind a Status.
+type Evidence struct {
 	// Pods are those that are not available, in no order.
 	Pods []UnavailablePod
 	// Missing counts the desired pods that do not exist.
@@ -36,44 +36,44 @@ type Trouble struct {
 // settling is how long the new pods of a rollout may wait for the old ones to make way.
 const settling cluster.Seconds = 2 * 60
 
-func troubleOf(v *View, workload *cluster.Workload, count *census, status *Status) *Trouble {
-	trouble := &Trouble{Pods: count.unavailable, Missing: count.desired - count.present, Broken: count.refusedMissing}
+func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *Status) *Evidence {
+	evidence := &Evidence{Pods: count.unavailable, Missing: count.desired - count.present, Broken: count.refusedMissing}
 	if len(count.refusals) > 0 {
-		trouble.Refused = count.refusals[0]
+		evidence.Refused = count.refusals[0]
 	}
-	if trouble.Missing > 0 || count.outdated > 0 { // a surge pod may be refused too
-		trouble.CreateFailure = createFailure(v, workload, slices.Concat(workload.Children, []*cluster.Controller{workload.Controller}))
+	if evidence.Missing > 0 || count.outdated > 0 { // a surge pod may be refused too
+		evidence.CreateFailure = createFailure(v, workload, slices.Concat(workload.Children, []*cluster.Controller{workload.Controller}))
 	}
 	deadline := deadlineOf(v, workload.Controller)
 	waitIsOrdinary := makingWay(v, count, status)
-	failing := count.refusals != nil || trouble.CreateFailure != "" && !waitIsOrdinary
+	failing := count.refusals != nil || evidence.CreateFailure != "" && !waitIsOrdinary
 	for _, pod := range count.unavailable {
 		switch {
 		case pod.misscheduled:
 		case pod.Cause.OwnFault():
-			trouble.Broken, failing = trouble.Broken+1, true
+			evidence.Broken, failing = evidence.Broken+1, true
 		case pod.Cause == cluster.CauseNotReady && pod.HasServed():
-			trouble.Broken++
+			evidence.Broken++
 		case pod.Cause.Unplaced():
 			failing = failing || !waitIsOrdinary
 		case pod.Cause == cluster.CauseNotReady, pod.Cause == cluster.CauseStarting && !pod.Ready:
 			failing = failing || v.Now >= pod.Created.Add(deadline/2)
 		}
 	}
-	trouble.Broken = min(trouble.Broken, count.desired-count.available)
+	evidence.Broken = min(evidence.Broken, count.desired-count.available)
 	if status.Holding.Has(Failed) {
-		trouble.Failing, trouble.HaltedAt = true, count.haltedAt(workload.Controller)
+		evidence.Failing, evidence.HaltedAt = true, count.haltedAt(workload.Controller)
 	} else if status.Holding.Has(Progressing) && !workload.Controller.Deleting {
-		trouble.Failing = failing || trouble.Broken > 0
+		evidence.Failing = failing || evidence.Broken > 0
 	}
 	if workload.Is(cluster.KindCustom) {
-		trouble.judgeEachPod(v, deadline)
+		evidence.judgeEachPod(v, deadline)
 	}
-	return trouble
+	return evidence
 }
 
 // makingWay reports whether a new pod may just be waiting for an old one's port, room or quota, while other pods come up or go.
-func makingWay(v *View, count *census, status *Status) bool {
+func makingWay(v *View, count *podCounts, status *Status) bool {
 	inMotion := func(pod UnavailablePod) bool {
 		comingUp := count.outdated > 0 && pod.Placed() && (pod.Cause == cluster.CauseStarting || pod.Cause == cluster.CauseNotReady)
 		return comingUp || pod.Cause == cluster.CauseTerminating && v.Now <= pod.Deleted
@@ -83,7 +83,7 @@ func makingWay(v *View, count *census, status *Status) bool {
 }
 
 // judgeEachPod is for the workloads that WorkloadPodsUnavailable covers.
-func (t *Trouble) judgeEachPod(v *View, deadline cluster.Seconds) {
+func (t *Evidence) judgeEachPod(v *View, deadline cluster.Seconds) {
 	for _, pod := range t.Pods {
 		switch pod.Cause {
 		case cluster.CauseTerminating, cluster.CauseSchedulingGated, cluster.CauseUnknown:

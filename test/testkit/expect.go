@@ -1,11 +1,4 @@
-// Package expect checks metrics against lines such as
-//
-//	name{label="value"} 3      the matching series exist and add up to 3
-//	name{label="value"} none   there are none
-//	name{label="value"} zero   there are none, or they add up to 0
-//
-// An empty value asks for a label to be absent. A "says" label asks for text in an alert's annotations.
-package expect
+package testkit
 
 import (
 	"errors"
@@ -96,6 +89,12 @@ func (s Series) matches(pattern Series) bool {
 }
 
 // Check returns an error for each expectation that does not hold.
+// The lines are such as these:
+//	name{label="value"} 3      the matching series exist and add up to 3
+//	name{label="value"} none   there are none
+//	name{label="value"} zero   there are none, or they add up to 0
+//
+// An empty value asks for a label to be absent. A "says" label asks for text in an alert's annotations.
 func Check(all []Series, expectations string) error {
 	lines := Lines(expectations)
 	if len(lines) == 0 {

@@ -9,12 +9,12 @@ type ClaimNames struct {
 	Ephemeral []string
 }
 
-// Shape is what pods and pod templates have in common. Equal parts are shared,
+// PodSpec is what pods and pod templates have in common. Equal parts are shared,
 // so their addresses serve as keys for memoising.
-type Shape struct {
+type PodSpec struct {
 	Labels    *Labels
 	Placement *Placement
-	Demand    *Demand
+	Resources *ResourceRequirements
 	Claims    *ClaimNames // nil if it mounts none
 	// Pin is the only node that it may use. It is kept out of Placement so that
 	// the pods of a DaemonSet share theirs.

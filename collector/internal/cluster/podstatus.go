@@ -1,7 +1,7 @@
 package cluster
 
-// Trouble is what the scheduler and the kubelet report of a pod beyond that it runs.
-type Trouble struct {
+// PodStatus is what the scheduler and the kubelet report of a pod beyond that it runs.
+type PodStatus struct {
 	// Reported is the cause that their words name, if any.
 	Reported Cause
 	// Evicted is set for a failed pod that the kubelet ended. One that it refused has the cause Rejected.
@@ -16,8 +16,8 @@ type Trouble struct {
 	Replaces Vacancy
 }
 
-// Untroubled is the Trouble of every pod that has none. It must not be changed.
-var Untroubled = &Trouble{}
+// PlainStatus is the PodStatus of every pod that has none. It must not be changed.
+var PlainStatus = &PodStatus{}
 
 // Container is the state of one container of a troubled pod.
 type Container struct {

@@ -60,18 +60,18 @@ func (q quantities) charge(infeasible bool) corev1.ResourceList {
 	return largest
 }
 
-func newDemand(object *corev1.Pod, totals quantities, reserved, reservedByContainer corev1.ResourceList) *cluster.Demand {
+func newRequirements(object *corev1.Pod, totals quantities, reserved, reservedByContainer corev1.ResourceList) *cluster.ResourceRequirements {
 	names, limits := totals.names(), resourcehelper.PodLimits(object, resourcehelper.PodResourcesOptions{})
 	// Quotas bound the limits of these three only.
 	standard := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
 	maps.DeleteFunc(limits, func(name corev1.ResourceName, _ resource.Quantity) bool { return !slices.Contains(standard, name) })
-	demand := &cluster.Demand{Limits: amounts(limits), Truncated: len(names) > cluster.MaxResources}
-	if demand.Truncated {
+	requirements := &cluster.ResourceRequirements{Limits: amounts(limits), Truncated: len(names) > cluster.MaxResources}
+	if requirements.Truncated {
 		last := names[cluster.MaxResources-len(standard)-1]
 		names = slices.DeleteFunc(names, func(name corev1.ResourceName) bool { return name > last && !slices.Contains(standard, name) })
 	}
 	for _, name := range names {
-		demand.Usage = append(demand.Usage, cluster.Usage{
+		requirements.Usage = append(requirements.Usage, cluster.Usage{
 			Name:                shared(string(name)),
 			Requested:           amountIn(totals.requested, name),
 			Allocated:           amountIn(totals.allocated, name),
@@ -79,17 +79,17 @@ func newDemand(object *corev1.Pod, totals quantities, reserved, reservedByContai
 			ReservedByContainer: amountIn(reservedByContainer, name),
 		})
 	}
-	return demand
+	return requirements
 }
 
 func specTotal(object *corev1.Pod) corev1.ResourceList {
 	return resourcehelper.PodRequests(object, resourcehelper.PodResourcesOptions{})
 }
 
-var steadyDemands pool[cluster.Demand]
+var steadyPool pool[cluster.ResourceRequirements]
 
-// steadyDemand is for a pod that has all that it asks for. It is looked up by the requests, which is cheaper than adding them.
-func steadyDemand(object *corev1.Pod) *cluster.Demand {
+// steadyRequirements is for a pod that has all that it asks for. It is looked up by the requests, which is cheaper than adding them.
+func steadyRequirements(object *corev1.Pod) *cluster.ResourceRequirements {
 	spec := &object.Spec
 	content := addAmounts(newIdentity(), spec.Overhead).numbers(int64(len(spec.Containers)), int64(len(spec.InitContainers)))
 	for i := range spec.Containers {
@@ -101,9 +101,9 @@ func steadyDemand(object *corev1.Pod) *cluster.Demand {
 	if spec.Resources != nil {
 		addRequirements(content, spec.Resources)
 	}
-	return steadyDemands.get(content, func() *cluster.Demand {
+	return steadyPool.get(content, func() *cluster.ResourceRequirements {
 		total := specTotal(object)
-		return newDemand(object, quantities{requested: total, allocated: total}, total, total)
+		return newRequirements(object, quantities{requested: total, allocated: total}, total, total)
 	})
 }
 
@@ -124,8 +124,8 @@ func addAmounts(content *identity, list corev1.ResourceList) *identity {
 	return content
 }
 
-// templateDemand applies the default that the API server gives pods but not templates: a limit implies the same request.
-func templateDemand(spec *corev1.PodSpec) *cluster.Demand {
+// templateRequirements applies the default that the API server gives pods but not templates: a limit implies the same request.
+func templateRequirements(spec *corev1.PodSpec) *cluster.ResourceRequirements {
 	object := &corev1.Pod{Spec: corev1.PodSpec{Overhead: spec.Overhead, Resources: spec.Resources}}
 	withImpliedRequests := func(container *corev1.Container) corev1.ResourceList {
 		requests := corev1.ResourceList{}
@@ -135,7 +135,7 @@ func templateDemand(spec *corev1.PodSpec) *cluster.Demand {
 	}
 	object.Spec.Containers = withRequests(spec.Containers, withImpliedRequests)
 	object.Spec.InitContainers = withRequests(spec.InitContainers, withImpliedRequests)
-	return steadyDemand(object)
+	return steadyRequirements(object)
 }
 
 // withRequests returns bare copies of containers, with other requests.
@@ -147,10 +147,10 @@ func withRequests(containers []corev1.Container, requests func(*corev1.Container
 	return copies
 }
 
-func podDemand(object *corev1.Pod) (*cluster.Demand, *cluster.Resize) {
+func podRequirements(object *corev1.Pod) (*cluster.ResourceRequirements, *cluster.Resize) {
 	stages := reportedStages(object)
 	if len(stages) == 0 && statusAgreesWithSpec(object) {
-		return steadyDemand(object), nil
+		return steadyRequirements(object), nil
 	}
 	requested := specTotal(object)
 	reading := resizeReading{object, stages}
@@ -172,7 +172,7 @@ func podDemand(object *corev1.Pod) (*cluster.Demand, *cluster.Resize) {
 			delete(totals.allocated, name)
 		}
 	}
-	demand := newDemand(object, totals, reserved, byContainer)
+	requirements := newRequirements(object, totals, reserved, byContainer)
 
 	resize := &cluster.Resize{Stages: stages, Drift: reading.drift(), Limits: reading.limitDrift()}
 	unanswered := slices.ContainsFunc(resize.Drift, func(drift cluster.ContainerDrift) bool { return drift.Requested != drift.Allocated }) ||
@@ -183,13 +183,13 @@ func podDemand(object *corev1.Pod) (*cluster.Demand, *cluster.Resize) {
 		resize.Stages = []cluster.ResizeStage{{State: cluster.ResizeProposed}}
 	}
 	if len(resize.Stages)+len(resize.Drift) == 0 {
-		return demand, nil
+		return requirements, nil
 	}
 	slices.SortFunc(resize.Drift, func(a, b cluster.ContainerDrift) int {
 		return strings.Compare(a.Container+"\x00"+a.Resource, b.Container+"\x00"+b.Resource)
 	})
 	resize.Drift = slices.CompactFunc(resize.Drift, func(a, b cluster.ContainerDrift) bool { return a.Container == b.Container && a.Resource == b.Resource })
-	return demand, resize
+	return requirements, resize
 }
 
 // applyPodLevelStatus takes pod-level resources from the pod's own status, which already includes overhead.

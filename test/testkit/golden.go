@@ -1,5 +1,4 @@
-// Package golden keeps committed files equal to what generates them.
-package golden
+package testkit
 
 import (
 	"os"
@@ -12,8 +11,8 @@ import (
 // Updating reports whether `make generate` is running.
 func Updating() bool { return os.Getenv("UPDATE_GENERATED") != "" }
 
-// Check fails if the file differs from want. Under `make generate` it writes the file instead.
-func Check(t *testing.T, path, want string) {
+// CheckGenerated fails if the file differs from want. Under `make generate` it writes the file instead.
+func CheckGenerated(t *testing.T, path, want string) {
 	t.Helper()
 	if Updating() {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
