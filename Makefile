@@ -65,7 +65,7 @@ lint:
 
 generate:
 	go run ./dashboards/internal/generate
-	UPDATE_GENERATED=1 go test -count 1 -run Generated ./collector
+	UPDATE_GENERATED=1 go test -count 1 -run Generated ./collector ./collector/internal/metrics
 	UPDATE_GENERATED=1 go test -count 1 -run Generated -tags e2e ./deploy
 
 # Releases are built without cgo, which changes the program's size.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/metrics"
 )
 
 // Config says what to read and what to publish. Start from DefaultConfig.
@@ -97,11 +98,6 @@ func (c *Config) validate() error {
 			return fmt.Errorf("%q is not the name of a namespace; --namespaces and --namespaces-denylist take exact names", namespace)
 		}
 	}
-	for _, name := range c.DisabledCollectors {
-		if !slices.ContainsFunc(gaugeGroups, func(group *gaugeGroup) bool { return group.name == name }) {
-			return fmt.Errorf("there is no collector named %q", name)
-		}
-	}
 	return nil
 }
 
@@ -115,6 +111,24 @@ func (c *Config) deriveOptions() derive.Options {
 		options.Deadlines[kind] = cluster.Seconds(cmp.Or(special[kind], c.DefaultDeadline) / time.Second)
 	}
 	return options
+}
+
+func (c *Config) metricSettings() metrics.Settings {
+	return metrics.Settings{
+		Gate: len(c.Manifests) > 0, DisabledGroups: c.DisabledCollectors, Allowlist: c.MetricAllowlist, Denylist: c.MetricDenylist,
+		Shard: c.Shard, TotalShards: c.TotalShards, Logger: c.Logger,
+	}
+}
+
+// Group names a group of gauges that can be disabled.
+type Group struct{ Name, Help string }
+
+// Groups lists the values that Config.DisabledCollectors accepts.
+func Groups() (groups []Group) {
+	for name, help := range metrics.Groups {
+		groups = append(groups, Group{name, help})
+	}
+	return groups
 }
 
 // ownsShardOf must give the same answer in every release, or a rolling upgrade would drop or double series.

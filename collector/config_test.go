@@ -16,20 +16,24 @@ import (
 
 func TestCollectorsAloneAddUpToTheWhole(t *testing.T) {
 	union := ""
-	for _, only := range gaugeGroups {
+	for _, only := range Groups() {
 		union += metricsOf(t, Demo(), func(config *Config) {
-			for _, group := range gaugeGroups {
+			for _, group := range Groups() {
 				if group != only {
-					config.DisabledCollectors = append(config.DisabledCollectors, group.name)
+					config.DisabledCollectors = append(config.DisabledCollectors, group.Name)
 				}
 			}
 		})
 	}
-	// Findings put the other collectors' verdicts into words, so alone they have none.
-	whole := slices.DeleteFunc(testkit.Verdicts(metricsOf(t, Demo())), func(line string) bool { return isFinding(line) || strings.HasPrefix(line, "workload_routing_info") })
-	if difference := cmp.Diff(whole, testkit.Verdicts(union)); difference != "" {
+	// Problems and findings follow from the verdicts of several collectors.
+	whole := slices.DeleteFunc(testkit.Verdicts(metricsOf(t, Demo())), followsFromOthers)
+	if difference := cmp.Diff(whole, slices.DeleteFunc(testkit.Verdicts(union), followsFromOthers)); difference != "" {
 		t.Error(difference)
 	}
+}
+
+func followsFromOthers(line string) bool {
+	return isFinding(line) || strings.HasPrefix(line, "workload_problem") || strings.HasPrefix(line, "workload_routing_info")
 }
 
 func isFinding(line string) bool { return strings.HasPrefix(line, "workload_finding_info") }
@@ -43,7 +47,7 @@ func TestFlagsNarrowTheOutput(t *testing.T) {
 			workload_condition none
 			workload_exporter_resource_synced{resource="persistentvolumes"} none
 			workload_exporter_resource_synced{resource="pods"} 1
-			workload_exporter_collector_success 5`},
+			workload_exporter_collector_success 6`},
 		"namespaces": {func(c *Config) { c.Namespaces, c.NamespacesDenylist = []string{"data", "edge"}, []string{"edge"} }, `
 			workload_replicas_desired 15
 			workload_replicas_desired{namespace="data"} 15`},

@@ -10,29 +10,6 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 )
 
-// leftOutWithout tells people which gauges go when a kind is unknown.
-var leftOutWithout = [cluster.KindCount]string{
-	cluster.KindNode: "workload_topology_*, workload_port_conflict_*, workload_rollout_*, workload_node_resource_*, " +
-		"the causes that need a node, such as NodeNotReady, workload_condition and workload_replicas_* of DaemonSets, " +
-		"and workload_volume_* where a volume is tied to nodes",
-	cluster.KindNamespace:             "workload_rollout_* where an anti-affinity term selects namespaces by label",
-	cluster.KindPod:                   "every workload_* gauge",
-	cluster.KindDeployment:            "workload_condition*, workload_replicas_* and workload_rollout_* of Deployments",
-	cluster.KindReplicaSet:            "every workload_* gauge of Deployments, ReplicaSets and other owners of ReplicaSets",
-	cluster.KindReplicationController: "every workload_* gauge of ReplicationControllers and their owners",
-	cluster.KindStatefulSet:           "workload_condition*, workload_replicas_*, workload_volume_* and workload_topology_max_disrupted_domains of StatefulSets",
-	cluster.KindDaemonSet:             "workload_condition*, workload_replicas_* and workload_rollout_* of DaemonSets",
-	cluster.KindControllerRevision:    "workload_condition*, workload_replicas_* and workload_rollout_* of DaemonSets that have a pod of an earlier template",
-	cluster.KindJob:                   "every workload_* gauge of Jobs and CronJobs",
-	cluster.KindCronJob:               "workload_condition* and workload_replicas_available of CronJobs",
-	cluster.KindClaim:                 "workload_volume_*, VolumesBound, and workload_unavailable_pods for unplaced pods that mount a claim",
-	cluster.KindVolume:                "workload_volume_*, VolumesBound, and workload_unavailable_pods for unplaced pods, where a claim is bound",
-	cluster.KindStorageClass:          "workload_volume_*, VolumesBound, and workload_unavailable_pods for unplaced pods, where a claim is pending",
-	cluster.KindDisruptionBudget:      "workload_drain_*, and the budgets in whatif",
-	cluster.KindQuota:                 "the cause Quota of workload_rollout_deadlock_predicted, and quotas in check --manifest",
-	cluster.KindEvent:                 "the details of findings that only Events give, such as a failing probe or mount",
-}
-
 // Coverage says what an evaluation covers and what it cannot.
 type Coverage struct {
 	Workloads, Pods, Nodes int
@@ -69,6 +46,7 @@ func (x *Exporter) Coverage() Coverage {
 		SkippedManifests:     x.files.skipped,
 		Unseen:               slices.Clone(x.unseen),
 		PassedOver:           x.files.passedOver,
+		HiddenGauges:         x.publisher.HiddenGauges(),
 	}
 	for _, workload := range snapshot.Workloads {
 		if !x.config.reports(workload) || workload.Partial {
@@ -80,11 +58,6 @@ func (x *Exporter) Coverage() Coverage {
 		if !workload.Incomplete || len(workload.Pods) > 0 {
 			coverage.Workloads++
 			coverage.Pods += len(workload.Pods)
-		}
-	}
-	for _, gauge := range gaugesOf(x.config.applicableGroups()) {
-		if gauge.perScrape == nil && !slices.Contains(x.gauges, gauge) {
-			coverage.HiddenGauges++
 		}
 	}
 	unknown := x.unknownNamespaces(snapshot)

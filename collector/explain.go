@@ -83,20 +83,18 @@ const explainedPods = 20
 
 // Explain tells the story of the workload named [TYPE/]NAME. The name of one of its pods will also do.
 func (x *Exporter) Explain(name string) (*Explanation, error) {
-	view := x.view(x.health())
+	world := x.world(x.health())
+	view := world.View
 	workload, err := x.findWorkload(view, name)
 	if err != nil {
 		return nil, err
 	}
-	found := verdicts{Verdicts: derive.Verdicts{Workload: workload}}
-	for _, group := range x.groups {
-		x.judge(group, view, &found)
-	}
+	found := x.publisher.Judge(world, workload)
 	status, writer := &found.Status, finding.NewWriter(view, true)
 	story := &Explanation{
 		WorkloadID: WorkloadID(workload.ID), At: x.Now().UTC().Truncate(time.Second), Available: status.Available, Outdated: status.Outdated, Judged: status.Counted,
-		Conditions: conditionsOf(status), Findings: detailedFindings(view, &found.Verdicts), Pods: explainPods(view, &found.Verdicts),
-		Claims: claimsOf(view, &found.Verdicts), NotSeen: x.notSeen(view),
+		Conditions: conditionsOf(status), Findings: detailedFindings(view, found), Pods: explainPods(view, found),
+		Claims: claimsOf(view, found), NotSeen: x.notSeen(view),
 	}
 	if status.Replicated {
 		story.Desired = &status.Desired
@@ -133,7 +131,7 @@ func conditionsOf(status *derive.Status) []Condition {
 	return conditions
 }
 
-func explainPods(view *derive.View, found *derive.Verdicts) []PodExplanation {
+func explainPods(view *derive.View, found *finding.Verdicts) []PodExplanation {
 	explained, writer := []PodExplanation{}, finding.NewWriter(view, true)
 	if found.Status.Evidence == nil {
 		return explained
@@ -160,7 +158,7 @@ func explainPods(view *derive.View, found *derive.Verdicts) []PodExplanation {
 	return explained
 }
 
-func claimsOf(view *derive.View, found *derive.Verdicts) (states []ClaimState) {
+func claimsOf(view *derive.View, found *finding.Verdicts) (states []ClaimState) {
 	claims := map[string]placement.Claim{}
 	for _, pod := range found.Workload.Pods {
 		for _, claim := range view.Placement.ClaimsOf(pod) {

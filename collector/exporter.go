@@ -2,15 +2,11 @@
 package collector
 
 import (
-	"slices"
 	"time"
-
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	versioncollector "github.com/prometheus/client_golang/prometheus/collectors/version"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/metrics"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/watch"
 )
@@ -18,31 +14,24 @@ import (
 // Exporter holds a cluster's records and evaluates them on each scrape. Call
 // Load or Watch once; after that it is safe for concurrent use.
 type Exporter struct {
-	config  Config
-	options derive.Options
-	groups  []*gaugeGroup
-	gauges  []*gauge
-	filter  metricFilter
+	config    Config
+	options   derive.Options
+	publisher *metrics.Publisher
 	// needs holds the kinds to read, the optional ones too.
 	needs cluster.KindSet
 	// customResources is Config.CustomWorkloads, parsed.
 	customResources []convert.CustomResource
-	runtime         *prometheus.Registry
 
-	sink      convert.Sink
-	errors    errorCounts
-	oversized oversizedWorkloads
+	sink convert.Sink
 	// health is fixed for a dump or a single list.
 	health func() watch.Health
-	// dumpTime is zero for a live cluster.
-	dumpTime time.Time
+	// clock gives the moment as of which verdicts are given.
+	clock func() time.Time
 	// unseen says in plain phrases what Load could not look at, beyond whole kinds.
 	unseen []string
 	// somePodsOnly is set if pods could be listed only in some namespaces, so that no node's total is known.
 	somePodsOnly bool
 	files        fileNotes
-
-	spareVerdicts cluster.Spare[verdicts]
 }
 
 // New checks the configuration. It reads nothing yet.
@@ -50,49 +39,26 @@ func New(config Config) (*Exporter, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	filter, err := newMetricFilter(config.MetricAllowlist, config.MetricDenylist)
+	publisher, err := metrics.New(config.metricSettings())
 	if err != nil {
 		return nil, err
 	}
 	x := &Exporter{
-		config: config, options: config.deriveOptions(), filter: filter, runtime: prometheus.NewRegistry(),
+		config: config, options: config.deriveOptions(), publisher: publisher, needs: publisher.Needs, clock: time.Now,
 		health: func() watch.Health { return watch.Health{} },
 	}
 	if x.customResources, err = convert.ParseCustomResources(config.CustomWorkloads); err != nil {
 		return nil, err
 	}
-	x.sink = convert.Sink{Store: cluster.NewStore(), Logger: config.Logger, CountError: x.errors.count}
-	x.runtime.MustRegister(
-		collectors.NewGoCollector(),
-		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		versioncollector.NewCollector("workload_exporter"),
-	)
-	for _, group := range config.applicableGroups() {
-		if !slices.Contains(config.DisabledCollectors, group.name) {
-			x.groups, x.needs = append(x.groups, group), x.needs|group.needs|group.uses
-		}
-	}
-	x.gauges = slices.DeleteFunc(gaugesOf(x.groups), func(g *gauge) bool { return !filter.admits(g.name) })
+	x.sink = convert.Sink{Store: cluster.NewStore(), Logger: config.Logger, CountError: publisher.CountError}
 	return x, nil
-}
-
-func (c *Config) applicableGroups() []*gaugeGroup {
-	if len(c.Manifests) > 0 {
-		return []*gaugeGroup{&gateGauges, &portGauges, &drainGauges, &findingGauges}
-	}
-	return gaugeGroups
 }
 
 // Ready reports whether the first sync is done. Until then there are no verdicts.
 func (x *Exporter) Ready() bool { return x.health().Ready }
 
 // Now returns the moment as of which verdicts are given.
-func (x *Exporter) Now() time.Time {
-	if x.dumpTime.IsZero() {
-		return time.Now()
-	}
-	return x.dumpTime
-}
+func (x *Exporter) Now() time.Time { return x.clock() }
 
 // Objects returns how many records are kept. It may be called while Load runs.
 func (x *Exporter) Objects() int {

@@ -261,7 +261,9 @@ func TestEveryFindingIsWholeAndEveryFailedWorkloadHasOne(t *testing.T) {
 			workload := labels["namespace"] + labels["workload_type"] + labels["workload"]
 			switch {
 			case series.Name == "workload_finding_info":
-				if topics[workload+labels["topic"]]++; topics[workload+labels["topic"]] > 1 || labels["cause"] == "" || !strings.HasSuffix(labels["evidence"], ".") || labels["remedy"] == "" {
+				topics[workload+labels["topic"]]++
+				problem := workload + labels["problem"] + labels["topology_key"]
+				if topics[problem]++; topics[problem] > 1 || labels["cause"] == "" || !strings.HasSuffix(labels["evidence"], ".") || labels["remedy"] == "" {
 					t.Errorf("repeated or not whole: %v", labels)
 				}
 			case series.Name == "workload_condition" && labels["condition"] == "Failed" && series.Value == 1:

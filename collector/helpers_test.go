@@ -86,6 +86,7 @@ func scenario(t *testing.T, name string, build func(c *fixture.Cluster) string, 
 type watched struct {
 	*Exporter
 	synced cluster.KindSet
+	now    time.Time
 }
 
 func newWatched(t testing.TB) *watched {
@@ -94,14 +95,14 @@ func newWatched(t testing.TB) *watched {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := &watched{exporter, cluster.AllKinds}
-	w.dumpTime = fixture.Now
+	w := &watched{exporter, cluster.AllKinds, fixture.Now}
+	w.clock = func() time.Time { return w.now }
 	w.health = func() watch.Health { return watch.Health{Synced: w.synced, Ready: true} }
 	w.sink.Store.NoteChanges(func() cluster.Time { return cluster.Time(w.Now().Unix()) })
 	return w
 }
 
-func (w *watched) pass(d time.Duration) { w.dumpTime = w.dumpTime.Add(d) }
+func (w *watched) pass(d time.Duration) { w.now = w.now.Add(d) }
 
 func kindOf(object fixture.Object) (cluster.Kind, bool) {
 	return cluster.LookupKind(object.GetObjectKind().GroupVersionKind().ToAPIVersionAndKind())

@@ -62,11 +62,11 @@ func TestAnOddObjectIsCutShortCountedAndNamedOnce(t *testing.T) {
 			if strings.Count(log.String(), "over a limit") != 1 || !strings.Contains(log.String(), "odd") || log.Len() > 2000 {
 				t.Errorf("the log is:\n%.2000s", log)
 			}
-			if series := strings.Count(metrics, `workload="odd"`); series > maxSeries+10 {
+			if series := strings.Count(metrics, `workload="odd"`); series > 10_000+10 {
 				t.Errorf("%d series", series)
 			}
 			for line := range strings.Lines(metrics) {
-				if len(line) > 2*maxLabelBytes {
+				if len(line) > 2*1024 {
 					t.Fatalf("a line has %d bytes", len(line))
 				}
 			}
@@ -82,7 +82,7 @@ func TestLongLabelValuesStayDistinct(t *testing.T) {
 	c.Deployment("shop/web", 2).On("a", "b")
 	exporter, _ := load(t, c.JSON())
 	assertTextEqualsRegistry(t, exporter)
-	if size := len(text(t, exporter)); strings.Contains(text(t, exporter), strings.Repeat("z", maxLabelBytes)) {
+	if size := len(text(t, exporter)); strings.Contains(text(t, exporter), strings.Repeat("z", 1024)) {
 		t.Errorf("a label is not cut short, in %d bytes", size)
 	}
 }

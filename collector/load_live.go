@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/metrics"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/watch"
 )
 
@@ -88,7 +89,7 @@ func (x *Exporter) listOnce(ctx context.Context) (missing cluster.KindSet, err e
 }
 
 func (x *Exporter) logGap(gap watch.Gap) {
-	leftOut := leftOutWithout[gap.Kind]
+	leftOut := metrics.LeftOutWithout[gap.Kind]
 	if gap.Kind == cluster.KindCustom {
 		leftOut = "the replica counts of its objects, for which their ReplicaSets or pods stand in"
 	}

@@ -235,6 +235,10 @@ func TestAnUnsyncedKindOnlyTakesVerdictsAway(t *testing.T) {
 				narrowed = narrowed || kind == cluster.KindNode && strings.Contains(line, `job",`)
 				// A finding's words, and the counts that go with them, then rest on less evidence.
 				narrowed = narrowed || isFinding(line) || strings.HasPrefix(line, "workload_unattended_pods")
+				// Without its controller, a workload is judged pod by pod.
+				narrowed = narrowed || strings.Contains(line, `problem="PodsUnavailable"`) || strings.Contains(line, `problem="PodsFailing"`)
+				// What keeps a pod from a node is not known without the nodes, so it may be planned work.
+				narrowed = narrowed || kind == cluster.KindNode && strings.Contains(line, `problem="NoPodYet"`)
 				if _, found := slices.BinarySearch(whole, line); !found && !narrowed {
 					t.Errorf("without %s it guesses %s", kind, line)
 				}

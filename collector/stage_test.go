@@ -39,7 +39,7 @@ func newStage(t *testing.T, name string, prometheus *testkit.Prometheus, start t
 // startReplica starts an exporter that knows only what the objects show.
 func (s *stage) startReplica() *watched {
 	replica := newWatched(s.t)
-	replica.dumpTime = s.clock
+	replica.now = s.clock
 	for _, uid := range slices.Sorted(maps.Keys(s.objects)) {
 		replica.put(s.objects[uid])
 	}
@@ -79,14 +79,14 @@ func (s *stage) advance(d time.Duration) {
 	end := s.clock.Add(d)
 	for ; !s.nextScrape.After(end); s.nextScrape = s.nextScrape.Add(testkit.Step) {
 		for instance, replica := range s.replicas {
-			if replica.dumpTime = s.nextScrape; !s.unreachable {
+			if replica.now = s.nextScrape; !s.unreachable {
 				s.prometheus.Scrape(s.nextScrape, fmt.Sprintf(`cluster=%q,instance="%d"`, s.name, instance), text(s.t, replica.Exporter))
 			}
 		}
 	}
 	s.clock = end
 	for _, replica := range s.replicas {
-		replica.dumpTime = end
+		replica.now = end
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
+	"github.com/workloadexporter/workload_exporter/collector/internal/metrics"
 	"github.com/workloadexporter/workload_exporter/collector/internal/whatif"
 )
 
@@ -62,8 +63,8 @@ func (w AffectedWorkload) FallsShort() bool {
 
 // WhatIf plays out a scenario on the records, and changes nothing.
 func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
-	view := x.view(x.health())
-	if missing := (ownership | cluster.Kinds(cluster.KindNode)) &^ view.Known; missing != 0 {
+	view := x.world(x.health()).View
+	if missing := (metrics.Ownership | cluster.Kinds(cluster.KindNode)) &^ view.Known; missing != 0 {
 		return nil, fmt.Errorf("whatif needs nodes, pods and their controllers, but could not read %s", strings.Join(x.notSeen(view), ", "))
 	}
 	drain, drainErr := selectNodes(view, "--drain", scenario.Drain)

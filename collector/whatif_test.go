@@ -101,7 +101,7 @@ func TestWhatIfLeavesTheClusterAsItFoundIt(t *testing.T) {
 			c.Budget(fmt.Sprintf("ns%d/keep-%d", random.IntN(4), i), fmt.Sprint("w", i), "", Pick(random, "0", "1"))
 		}
 		exporter, _ := load(t, c.JSON())
-		view := exporter.view(exporter.health())
+		view := exporter.world(exporter.health()).View
 		scenario := whatif.Scenario{Drain: view.Nodes.None(), Lose: view.Nodes.None(), Each: random.IntN(2) == 0}
 		for node := range view.Nodes.Every().All() {
 			Pick(random, scenario.Drain, scenario.Lose, view.Nodes.None()).Add(node)

@@ -40,7 +40,7 @@ type joiner struct {
 }
 
 // joinOwners fills in the snapshot's workloads and pods.
-func joinOwners(snapshot *Snapshot, copied *contents, spares *spares) {
+func joinOwners(snapshot *Snapshot, copied *contents) {
 	deployments := len(copied.controllers[KindDeployment].list)
 	join := joiner{
 		known:       snapshot.Known,
@@ -62,7 +62,7 @@ func joinOwners(snapshot *Snapshot, copied *contents, spares *spares) {
 	for _, revision := range copied.revisions {
 		join.addRevision(revision)
 	}
-	snapshot.Pods, snapshot.pointers = join.addPods(copied.pods, snapshot.Nodes, spares)
+	snapshot.Pods = join.addPods(copied.pods, snapshot.Nodes)
 	for _, workload := range join.inOrder {
 		if workload.Is(KindCustom) {
 			join.completeCustom(workload, snapshot.Nodes)
@@ -74,8 +74,8 @@ func joinOwners(snapshot *Snapshot, copied *contents, spares *spares) {
 	snapshot.Workloads = workloads
 }
 
-// addPods returns the unfinished pods, with each workload's side by side, and a pointer to each.
-func (j *joiner) addPods(pods []*Pod, nodes *Nodes, spares *spares) ([]PodInfo, []*PodInfo) {
+// addPods returns the unfinished pods, with each workload's side by side.
+func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []PodInfo {
 	// Neighbours with one owner share a lineage.
 	startsRun := func(i int) bool {
 		return i == 0 || pods[i].Owner == nil || pods[i].Owner != pods[i-1].Owner || pods[i].Static != pods[i-1].Static
@@ -94,7 +94,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes, spares *spares) ([]PodInfo, 
 			history.add(pod)
 		}
 	}
-	members, pointers, used := spares.members.Take(unfinished), spares.pointers.Take(unfinished), 0
+	members, pointers, used := make([]PodInfo, unfinished), make([]*PodInfo, unfinished), 0
 	for i := range members {
 		pointers[i] = &members[i]
 	}
@@ -112,7 +112,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes, spares *spares) ([]PodInfo, 
 		workload.Pods = workload.Pods[:len(workload.Pods)+1]
 		*workload.Pods[len(workload.Pods)-1] = PodInfo{pod, line.workload, line.parent, nodes.Index(pod.NodeName)}
 	}
-	return members, pointers
+	return members
 }
 
 func (h *History) add(finished *Pod) {

@@ -29,20 +29,6 @@ type Snapshot struct {
 
 	events      []*Event
 	eventsByKey map[Key]*Event
-	// pointers backs the Pods of every workload.
-	pointers []*PodInfo
-}
-
-// spares holds what grows with the number of pods, between snapshots.
-type spares struct {
-	members  Spare[PodInfo]
-	pointers Spare[*PodInfo]
-}
-
-// Recycle lets the next snapshot have this one's memory. Nothing may use it or its workloads afterwards.
-func (s *Store) Recycle(snapshot *Snapshot) {
-	s.spares.members.Return(snapshot.Pods)
-	s.spares.pointers.Return(snapshot.pointers)
 }
 
 // Snapshot indexes the records of the known kinds.
@@ -67,7 +53,7 @@ func (s *Store) Snapshot(known KindSet) *Snapshot {
 		Quotas:     byNamespace(copied.quotas),
 		events:     copied.events,
 	}
-	joinOwners(snapshot, &copied, &s.spares)
+	joinOwners(snapshot, &copied)
 	return snapshot
 }
 

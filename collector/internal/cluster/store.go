@@ -14,8 +14,6 @@ type Store struct {
 	customResources map[string]string
 	// clock is nil for a dump, in which the order of objects means nothing.
 	clock func() Time
-
-	spares spares
 }
 
 // ownerKey names a controller by its workload_type.

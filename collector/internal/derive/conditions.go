@@ -68,7 +68,7 @@ type Status struct {
 	Details                      []Detail
 	// Unavailable is nil if every pod is available.
 	Unavailable *Causes
-	// Evidence is the evidence. It is nil if there is nothing to tell.
+	// Evidence is nil if there is nothing to tell.
 	Evidence *Evidence
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
-// Evidence is the evidence behind a Status.
+// Evidence is what lies behind a Status.
 type Evidence struct {
 	// Pods are those that are not available, in no order.
 	Pods []UnavailablePod
@@ -28,6 +28,8 @@ type Evidence struct {
 	CreateFailure string
 	Restarting    *Restart
 
+	// WaitedTooLong is set for a Job that has had no running pod for longer than a queue for room explains.
+	WaitedTooLong  bool
 	FailedRun      *FailedRun
 	OverdueRun     *OverdueRun
 	MissedSchedule *MissedSchedule

@@ -127,7 +127,7 @@ func (r *run) add(v *View, pod *cluster.PodInfo) {
 	}
 }
 
-// jobWaitDeadline is how long a Job may wait without a fault of its own. WorkloadJobWaiting has the same figure.
+// jobWaitDeadline is how long a Job may wait without a fault of its own.
 const jobWaitDeadline cluster.Seconds = 15 * 60
 
 // judgeRuns sets Running, Progressing and Waiting from Jobs that are neither finished nor suspended.
@@ -183,7 +183,8 @@ func explainWait(v *View, workload *cluster.Workload, jobs []*cluster.Controller
 		evidence.Missing, evidence.CreateFailure = 1, createFailure(v, workload, jobs)
 	}
 	// A Job that queues for room is ordinary until its deadline.
-	evidence.Failing = reason != cluster.CauseSchedulingGated.String() && v.Now >= since.Add(jobWaitDeadline) || evidence.CreateFailure != "" ||
+	evidence.WaitedTooLong = reason != cluster.CauseSchedulingGated.String() && since != 0 && v.Now >= since.Add(jobWaitDeadline)
+	evidence.Failing = evidence.WaitedTooLong || evidence.CreateFailure != "" ||
 		slices.ContainsFunc(evidence.Pods, func(pod UnavailablePod) bool {
 			return pod.Cause.OwnFault() || pod.Cause.Unplaced() && v.Now >= pod.Created.Add(settling)
 		})

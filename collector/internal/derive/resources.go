@@ -85,7 +85,7 @@ func NodeTotals(v *View) []Totals {
 	return totals
 }
 
-// resizeDeadline is how long a resize may take before it counts as stuck. WorkloadResizeStuck has the same figure.
+// resizeDeadline is how long a resize may take before it counts as stuck.
 const resizeDeadline cluster.Seconds = 15 * 60
 
 // StuckStage returns the stage in which a pod's resize is stuck, or nil.

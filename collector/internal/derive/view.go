@@ -49,17 +49,3 @@ func NewView(snapshot *cluster.Snapshot, now cluster.Time, options Options) *Vie
 }
 
 func (v *View) knows(kind cluster.Kind) bool { return v.Known.Has(kind) }
-
-// Verdicts is all that has been found about one workload. A part that was not asked for is empty.
-type Verdicts struct {
-	Workload  *cluster.Workload
-	Status    Status
-	Topology  Topology
-	Ports     *PortConflicts
-	Deadlocks []Deadlock
-	Resources Resources
-	Volumes   *Volumes
-	Drain     *Drain
-	Shortfall *Shortfall
-	Routing   Routing
-}

@@ -3,13 +3,13 @@
 package finding
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 )
 
-// Topic lets an alert find its text. A workload has at most one finding for each.
+// Topic is the subject of a finding.
 type Topic string
 
 // The topics.
@@ -25,9 +25,11 @@ const (
 	Drain    Topic = "drain"
 )
 
-// Finding is one problem of one workload. All of it but Detail stays the same while the problem lasts.
+// Finding is a problem in words. All of it but Detail stays the same while the problem lasts.
 type Finding struct {
+	Problem                 Kind
 	Topic                   Topic
+	TopologyKey             string
 	Cause, Evidence, Remedy string
 	Pod, Container, Node    string
 	// Detail holds figures that drift and messages in full. It is empty unless it was asked for.
@@ -47,48 +49,56 @@ type Writer struct {
 // NewWriter returns a writer that fills in Detail only if detailed is set, since that costs more.
 func NewWriter(view *derive.View, detailed bool) Writer { return Writer{view, detailed} }
 
-// Of returns a workload's findings. A healthy workload has none.
-func (w Writer) Of(verdicts *derive.Verdicts) (findings []Finding) {
-	add := func(topic Topic, found Finding) {
-		if found.Cause != "" {
-			found.Topic = topic
+// Of puts a workload's problems into words. Problems that measure one fault in different ways share its finding,
+// as Down and Degraded share that of PodsFailing.
+func (w Writer) Of(verdicts *Verdicts) (findings []Finding) {
+	for _, problem := range verdicts.Problems {
+		topic, found := w.words(verdicts, &problem)
+		// A present deadlock or blocked drain comes first, and says all that its prediction would.
+		told := (topic == Rollout || topic == Drain) && slices.ContainsFunc(findings, func(other Finding) bool { return other.Topic == topic })
+		if found.Cause != "" && !told {
+			found.Problem, found.Topic, found.TopologyKey = problem.Kind, topic, problem.TopologyKey
 			findings = append(findings, found.bounded())
 		}
-	}
-	workload := verdicts.Workload
-	if verdicts.Shortfall != nil {
-		add(Pods, shortfallFinding(w, workload, verdicts.Shortfall))
-	}
-	if evidence := verdicts.Status.Evidence; evidence != nil {
-		add(Pods, podsFinding(w, verdicts))
-		add(Job, jobFinding(w, verdicts))
-		add(Schedule, scheduleFinding(w, workload, evidence.MissedSchedule))
-	}
-	if len(verdicts.Deadlocks) > 0 {
-		add(Rollout, deadlockFinding(w, verdicts))
-	}
-	if verdicts.Ports != nil && verdicts.Ports.Pending > 0 && !makingWay(verdicts) {
-		add(Ports, portsFinding(w, workload, verdicts.Ports))
-	}
-	if verdicts.Status.Replicated && verdicts.Status.Holding.Has(derive.Complete) {
-		add(Topology, topologyFinding(w, workload, &verdicts.Topology))
-	}
-	if len(verdicts.Resources.Resizing) > 0 {
-		add(Resize, resizeFinding(w, verdicts.Resources.Resizing))
-	}
-	if verdicts.Volumes != nil {
-		add(Volumes, volumesFinding(w, verdicts))
-	}
-	if verdicts.Drain != nil {
-		add(Drain, drainFinding(w, verdicts.Drain))
 	}
 	return findings
 }
 
-// makingWay reports whether a new pod only waits for an old one to go, as in many an ordinary rollout.
-func makingWay(verdicts *derive.Verdicts) bool {
-	status := &verdicts.Status
-	return status.Outdated > 0 && status.Evidence != nil && !status.Evidence.Failing
+func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
+	workload, evidence := verdicts.Workload, verdicts.Status.Evidence
+	switch problem.Kind {
+	case PodsFailing:
+		return Pods, podsFinding(w, verdicts)
+	case Restarting:
+		return Pods, restarting(w, evidence.Restarting)
+	case WillNotFit, MayNotFit:
+		return Pods, shortfallFinding(w, workload, verdicts.Shortfall)
+	case JobFailed:
+		return Job, failedRun(w, workload, evidence.FailedRun, verdicts.Status.Detail(derive.Failed))
+	case JobOverdue:
+		return Job, overdueRun(workload, evidence.OverdueRun)
+	case ScheduleMissed:
+		return Schedule, scheduleFinding(w, workload, evidence.MissedSchedule)
+	case RolloutDeadlocked, RolloutNeedsNode, RolloutWillDeadlock:
+		return Rollout, deadlockFinding(w, verdicts)
+	case PortConflict:
+		return Ports, portsFinding(w, workload, verdicts.Ports)
+	case TopologySkewed, PreferredSpreadSkewed:
+		return Topology, skewedFinding(w, problem.skew)
+	case InOneFailureDomain, InOneDomainNoConstraint:
+		return Topology, oneDomainFinding(verdicts, problem.layout)
+	case MajorityInOneDomain:
+		return Topology, majorityFinding(verdicts, problem.layout)
+	case OnOneNode:
+		return Topology, oneNodeFinding(verdicts)
+	case ResizeStuck:
+		return Resize, w.ResizeOf(problem.pod, problem.stage)
+	case VolumeClaimUnusable, VolumeResizeStuck, VolumeClaimOrphaned:
+		return Volumes, claimsFinding(w, workload, problem.claims)
+	case BlocksDrain, WillBlockDrain:
+		return Drain, drainFinding(w, verdicts.Drain)
+	}
+	return "", Finding{}
 }
 
 func (f Finding) bounded() Finding {
@@ -96,18 +106,6 @@ func (f Finding) bounded() Finding {
 	f.Evidence, f.Remedy, f.Detail = cluster.Plain(f.Evidence, MaxText), cluster.Plain(f.Remedy, MaxText), cluster.Plain(f.Detail, longestDetail)
 	for _, name := range [...]*string{&f.Cause, &f.Pod, &f.Container, &f.Node} {
 		*name = cluster.Plain(*name, cluster.MaxNameBytes)
-	}
-	return f
-}
-
-// and adds a lesser problem of the same topic, whose alert has no other text to show.
-func (f Finding) and(other Finding) Finding {
-	if f.Cause == "" {
-		return other
-	}
-	f.Evidence, f.Detail = sentences(f.Evidence, other.Evidence), sentences(f.Detail, other.Detail)
-	if !strings.Contains(f.Remedy, other.Remedy) {
-		f.Remedy = sentences(f.Remedy, other.Remedy)
 	}
 	return f
 }

@@ -7,25 +7,13 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 )
 
-// failedJobShown is how long a failed Job counts as news. WorkloadJobFailed has the same figure.
-const failedJobShown cluster.Seconds = 24 * 60 * 60
-
-func jobFinding(w Writer, verdicts *derive.Verdicts) (found Finding) {
-	workload, status := verdicts.Workload, &verdicts.Status
-	failure := status.Detail(derive.Failed)
-	if run := status.Evidence.FailedRun; run != nil && !status.Holding.Has(derive.Suspended) &&
-		(workload.Is(cluster.KindCronJob) || w.view.Now < failure.Since.Add(failedJobShown)) {
-		found = failedRun(w, workload, run, failure)
+func overdueRun(workload *cluster.Workload, run *derive.OverdueRun) Finding {
+	return Finding{
+		Cause: "Overdue", Pod: run.Pod.Name, Node: run.Pod.NodeName,
+		Evidence: "Job " + run.Job.Name + " has run for over " + duration(run.Limit) + ", and pod " + run.Pod.Name + " is still running.",
+		Remedy: "If it is meant to take that long, set the annotation workload-exporter/max-runtime. Otherwise read where it hangs, and delete the Job: " +
+			kubectl(workload.Namespace, "logs", run.Pod.Name, "--all-containers"),
 	}
-	if run := status.Evidence.OverdueRun; run != nil {
-		found = found.and(Finding{
-			Cause: "Overdue", Pod: run.Pod.Name, Node: run.Pod.NodeName,
-			Evidence: "Job " + run.Job.Name + " has run for over " + duration(run.Limit) + ", and pod " + run.Pod.Name + " is still running.",
-			Remedy: "If it is meant to take that long, set the annotation workload-exporter/max-runtime. Otherwise read where it hangs, and delete the Job: " +
-				kubectl(workload.Namespace, "logs", run.Pod.Name, "--all-containers"),
-		})
-	}
-	return found
 }
 
 func failedRun(w Writer, workload *cluster.Workload, run *derive.FailedRun, failure derive.Detail) Finding {
@@ -69,9 +57,6 @@ func failedRun(w Writer, workload *cluster.Workload, run *derive.FailedRun, fail
 }
 
 func scheduleFinding(w Writer, workload *cluster.Workload, missed *derive.MissedSchedule) Finding {
-	if missed == nil {
-		return Finding{}
-	}
 	schedule := workload.Controller.Job.Schedule
 	found := Finding{Cause: missed.Cause, Detail: w.quoted("The controller", missed.CreateFailure)}
 	switch missed.Cause {

@@ -13,13 +13,10 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
-// podsFinding explains why a workload is short of pods, or else why it is restarting.
-func podsFinding(w Writer, verdicts *derive.Verdicts) Finding {
+// podsFinding explains why a workload is short of pods.
+func podsFinding(w Writer, verdicts *Verdicts) Finding {
 	workload, status := verdicts.Workload, &verdicts.Status
 	evidence := status.Evidence
-	if !evidence.Failing {
-		return restarting(w, evidence.Restarting)
-	}
 	if status.Detail(derive.Failed).Reason == derive.ReasonNotObserved {
 		return Finding{
 			Cause:    derive.ReasonNotObserved,
@@ -39,16 +36,13 @@ func podsFinding(w Writer, verdicts *derive.Verdicts) Finding {
 	case example != nil && example.Cause == cluster.CauseUnknown:
 		return Finding{}
 	case evidence.Refused != nil && (example == nil || example.Cause >= cluster.CauseRejected):
-		return refused(w, evidence.Refused).and(restarting(w, evidence.Restarting))
+		return refused(w, evidence.Refused)
 	case example == nil || !telling(example.Cause) && (evidence.CreateFailure != "" || example.Cause == cluster.CauseTerminating && evidence.Missing > 0 && w.view.Now <= example.Deleted):
 		return notCreated(w, verdicts)
 	}
 	found := withDeadNode(w, workload, evidence, example)
 	if evidence.CreateFailure != "" {
 		found.Evidence = sentences(found.Evidence, because("Other pods cannot be created", evidence.CreateFailure))
-	}
-	if evidence.Restarting != nil && evidence.Restarting.Evicted() {
-		found = found.and(restarting(w, evidence.Restarting))
 	}
 	return found
 }
@@ -185,7 +179,7 @@ func terminating(w Writer, pod *cluster.PodInfo) Finding {
 	}
 }
 
-func notCreated(w Writer, verdicts *derive.Verdicts) Finding {
+func notCreated(w Writer, verdicts *Verdicts) Finding {
 	workload, message := verdicts.Workload, verdicts.Status.Evidence.CreateFailure
 	found := Finding{Cause: derive.ReasonPodsNotCreated, Evidence: because("Its controller cannot create a pod", message), Detail: w.quoted("The controller", message)}
 	switch {
@@ -241,9 +235,6 @@ func refused(w Writer, pod *cluster.Pod) Finding {
 }
 
 func restarting(w Writer, restart *derive.Restart) Finding {
-	if restart == nil {
-		return Finding{}
-	}
 	pod := restart.Pod
 	if !restart.Evicted() {
 		found := crashLoop(w, pod, restart.Container)

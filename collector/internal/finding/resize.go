@@ -6,18 +6,7 @@ import (
 	"strings"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
-	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 )
-
-// resizeFinding explains the first pod, by name, whose resize is stuck.
-func resizeFinding(w Writer, pods []*cluster.Pod) Finding {
-	for _, pod := range pods {
-		if stage := derive.StuckStage(pod.Resize, w.view.Now); stage != nil {
-			return w.ResizeOf(pod, stage)
-		}
-	}
-	return Finding{}
-}
 
 // ResizeOf explains one stage of a pod's resize.
 func (w Writer) ResizeOf(pod *cluster.Pod, stage *cluster.ResizeStage) Finding {

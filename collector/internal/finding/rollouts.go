@@ -11,7 +11,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
-func deadlockFinding(w Writer, verdicts *derive.Verdicts) Finding {
+func deadlockFinding(w Writer, verdicts *Verdicts) Finding {
 	workload, deadlock := verdicts.Workload, gravest(verdicts.Deadlocks)
 	if deadlock == nil {
 		return Finding{}
@@ -85,7 +85,7 @@ func exclusionOf(deadlock *derive.Deadlock) string {
 	return "anti-affinity on " + deadlock.Key
 }
 
-func slotsEvidence(verdicts *derive.Verdicts, deadlock *derive.Deadlock) string {
+func slotsEvidence(verdicts *Verdicts, deadlock *derive.Deadlock) string {
 	evidence := fmt.Sprintf("Its pods exclude each other by %s, which leaves %s for %s",
 		exclusionOf(deadlock), count(deadlock.Slots, "slot"), count(verdicts.Workload.Controller.Desired(), "replica"))
 	if verdicts.Ports != nil {

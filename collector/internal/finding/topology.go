@@ -2,53 +2,39 @@ package finding
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 )
 
-// topologyFinding follows the conditions of the four alerts on how a Complete workload is spread.
-func topologyFinding(w Writer, workload *cluster.Workload, topology *derive.Topology) (found Finding) {
-	var skewedKeys []string
-	for i := range topology.Skews {
-		if skew := &topology.Skews[i]; skew.Constraint != nil && skew.Skew > skew.MaxSkew && !slices.Contains(skewedKeys, skew.Key) {
-			found, skewedKeys = found.and(skewedFinding(w, skew)), append(skewedKeys, skew.Key)
-		}
+func oneDomainFinding(verdicts *Verdicts, layout *derive.Layout) Finding {
+	found := Finding{
+		Cause: "InOneFailureDomain", Node: verdicts.Topology.OneNode,
+		Evidence: "All of its pods are in " + layout.Key + "=" + layout.Fullest().Name + ", although other domains could take them.",
+		Remedy:   spreadRemedy(verdicts, layout.Key),
 	}
-	inOneDomain := false
-	for i := range topology.Layouts {
-		layout := &topology.Layouts[i]
-		switch {
-		case layout.Surviving == 0 && layout.Ready() >= 2 && len(layout.Domains) >= 2 && !slices.Contains(skewedKeys, layout.Key):
-			inOneDomain = true
-			found = found.and(Finding{
-				Cause:    "InOneFailureDomain",
-				Evidence: "All of its pods are in " + layout.Key + "=" + layout.Fullest().Name + ", although other domains could take them.",
-				Remedy:   spreadRemedy(workload, topology, layout.Key),
-			})
-		case layout.Majority != nil:
-			found = found.and(Finding{
-				Cause:    "MajorityInOneDomain",
-				Evidence: "Over half of its pods are in " + layout.Key + "=" + layout.Majority.Name + ", so a quorum would not survive the loss of that domain.",
-				Remedy:   spreadRemedy(workload, topology, layout.Key),
-			})
-		}
-	}
-	switch node := topology.OneNode; {
-	case node == "":
-	case inOneDomain:
-		found.Evidence, found.Node = found.Evidence+" They are all on node "+node+".", node
-	default:
-		found = found.and(Finding{
-			Cause: "OnOneNode", Node: node,
-			Evidence: "All of its pods are on node " + node + ", although they could use others.",
-			Remedy:   spreadRemedy(workload, topology, corev1.LabelHostname),
-		})
+	if found.Node != "" {
+		found.Evidence += " They are all on node " + found.Node + "."
 	}
 	return found
+}
+
+func majorityFinding(verdicts *Verdicts, layout *derive.Layout) Finding {
+	return Finding{
+		Cause:    "MajorityInOneDomain",
+		Evidence: "Over half of its pods are in " + layout.Key + "=" + layout.Majority.Name + ", so a quorum would not survive the loss of that domain.",
+		Remedy:   spreadRemedy(verdicts, layout.Key),
+	}
+}
+
+func oneNodeFinding(verdicts *Verdicts) Finding {
+	node := verdicts.Topology.OneNode
+	return Finding{
+		Cause: "OnOneNode", Node: node,
+		Evidence: "All of its pods are on node " + node + ", although they could use others.",
+		Remedy:   spreadRemedy(verdicts, corev1.LabelHostname),
+	}
 }
 
 func skewedFinding(w Writer, skew *derive.Skew) Finding {
@@ -70,10 +56,9 @@ func skewedFinding(w Writer, skew *derive.Skew) Finding {
 	return found
 }
 
-func spreadRemedy(workload *cluster.Workload, topology *derive.Topology, key string) string {
-	constrained := slices.ContainsFunc(topology.Skews, func(skew derive.Skew) bool { return skew.Key == key && skew.Constraint != nil })
-	remedy := choose(constrained, "Tighten its spread constraint on ", "Add a topologySpreadConstraint on ") + key + " and restart it"
-	if set := workload.Controller.StatefulSet; set != nil && len(set.ClaimTemplates) > 0 {
+func spreadRemedy(verdicts *Verdicts, key string) string {
+	remedy := choose(constrains(&verdicts.Topology, key), "Tighten its spread constraint on ", "Add a topologySpreadConstraint on ") + key + " and restart it"
+	if set := verdicts.Workload.Controller.StatefulSet; set != nil && len(set.ClaimTemplates) > 0 {
 		remedy += "; a pod with a zonal volume moves only with a new volume"
 	}
 	return remedy + "."

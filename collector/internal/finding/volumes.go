@@ -7,37 +7,25 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
-	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
-// volumesFinding names the first claim in each state that has an alert, the worst first.
-func volumesFinding(w Writer, verdicts *derive.Verdicts) (found Finding) {
-	var byState [placement.ClaimStateCount][]placement.Claim
-	for _, template := range verdicts.Volumes.Templates {
-		for _, claim := range template.Notable {
-			byState[claim.State] = append(byState[claim.State], claim)
+// claimsFinding explains the first claim, which is in the worst state, and names the others.
+func claimsFinding(w Writer, workload *cluster.Workload, claims []placement.Claim) Finding {
+	found := w.Claim(workload, claims[0])
+	var alike, unlike []string
+	for _, claim := range claims[1:] {
+		if claim.State == claims[0].State {
+			alike = append(alike, claim.Name)
+		} else {
+			unlike = append(unlike, claim.Name+" is "+claim.State.String())
 		}
 	}
-	if !verdicts.Status.Holding.Has(derive.Failed) { // a claim is Pending for a while at every first start
-		byState[placement.ClaimPending] = nil
+	if len(alike) > 0 {
+		found.Evidence += " The same goes for " + list(alike) + "."
 	}
-	for _, state := range [...]placement.ClaimState{
-		placement.ClaimLost, placement.ClaimStranded, placement.ClaimMissing, placement.ClaimTerminating, placement.ClaimPending, placement.ClaimResizing, placement.ClaimOrphaned,
-	} {
-		claims := byState[state]
-		if state == placement.ClaimOrphaned && !slices.ContainsFunc(claims, func(claim placement.Claim) bool { return claim.Record.Capacity > 0 }) || len(claims) == 0 {
-			continue
-		}
-		part := w.Claim(verdicts.Workload, claims[0])
-		if len(claims) > 1 {
-			var others []string
-			for _, claim := range claims[1:min(len(claims), named+2)] {
-				others = append(others, claim.Name)
-			}
-			part.Evidence += " The same goes for " + list(others) + "."
-		}
-		found = found.and(part)
+	if len(unlike) > 0 {
+		found.Evidence += " Also, " + list(unlike) + "."
 	}
 	return found
 }

@@ -1,15 +1,16 @@
-package collector
+package metrics
 
 import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 var topologyGauges = gaugeGroup{
 	name:  "topology",
 	help:  "skew and survival across zones and other failure domains",
-	needs: ownership | cluster.Kinds(cluster.KindNode, cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDaemonSet),
-	judge: func(view *derive.View, v *verdicts) { v.Topology = derive.TopologyOf(view, v.Workload) },
+	needs: Ownership | cluster.Kinds(cluster.KindNode, cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDaemonSet),
+	judge: func(world *simulate.World, v *verdicts) { v.Topology = derive.TopologyOf(world.View, v.Workload) },
 	gauges: []*gauge{
 		{
 			name:   "workload_topology_skew",

@@ -1,4 +1,4 @@
-package collector
+package metrics
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 
 // metricFilter applies --metric-allowlist and --metric-denylist as kube-state-metrics does, with two
 // exceptions: a gauge's exact name matches only that gauge, and an allowlist keeps the exporter's own
-// health, without which the shipped alerts would report it down.
+// health and the problems, on which the shipped alerts rest.
 type metricFilter struct {
 	list      *allowdenylist.AllowDenyList
 	allowOnly bool
@@ -43,7 +43,7 @@ func patterns(entries []string) map[string]struct{} {
 }
 
 func (f metricFilter) admits(name string) bool {
-	if f.allowOnly && strings.HasPrefix(name, healthPrefix) {
+	if f.allowOnly && (strings.HasPrefix(name, healthPrefix) || name == problemGauge.name) {
 		return true
 	}
 	included, err := f.list.IsIncluded(name)

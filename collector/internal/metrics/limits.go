@@ -1,4 +1,4 @@
-package collector
+package metrics
 
 import (
 	"fmt"
@@ -21,19 +21,19 @@ type oversizedWorkloads struct {
 	known map[cluster.ID]bool
 }
 
-func (x *Exporter) reportOversized(workloads []verdicts) {
-	x.oversized.mutex.Lock()
-	defer x.oversized.mutex.Unlock()
+func (p *Publisher) reportOversized(workloads []verdicts) {
+	p.oversized.mutex.Lock()
+	defer p.oversized.mutex.Unlock()
 	over := map[cluster.ID]bool{}
 	for i := range workloads {
 		if workloads[i].series <= maxSeries {
 			continue
 		}
 		workload := workloads[i].Workload
-		if over[workload.ID] = true; !x.oversized.known[workload.ID] {
-			x.errors.count(errorKind(workload), convert.ReasonOverLimit)
-			x.config.Logger.Warn("Cutting short a workload that is over a limit", "workload", workload.ID, "limit", fmt.Sprint(maxSeries, " series"))
+		if over[workload.ID] = true; !p.oversized.known[workload.ID] {
+			p.CountError(errorKind(workload), convert.ReasonOverLimit)
+			p.settings.Logger.Warn("Cutting short a workload that is over a limit", "workload", workload.ID, "limit", fmt.Sprint(maxSeries, " series"))
 		}
 	}
-	x.oversized.known = over
+	p.oversized.known = over
 }

@@ -1,9 +1,8 @@
-package collector
+package metrics
 
 import (
 	"bytes"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"math"
 	"slices"
@@ -17,26 +16,19 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
-// WriteText evaluates the cluster and writes all metrics in Prometheus's text
-// format. It streams, where a registry would first build and sort an object for
-// each sample; tests hold the two to the same result.
-func (x *Exporter) WriteText(destination io.Writer) error {
-	scrape := x.scrape()
-	defer scrape.recycle()
-	return scrape.writeText(destination)
-}
-
-func (s *scrape) writeText(destination io.Writer) error {
-	x, writer := s.exporter, textWriter{destination: destination, buffer: make([]byte, 0, 2*textChunk)}
+// WriteText writes all metrics in Prometheus's text format. It streams, where a registry
+// would first build and sort an object for each sample; tests hold the two to the same result.
+func (s *Scrape) WriteText(destination io.Writer) error {
+	p, writer := s.publisher, textWriter{destination: destination, buffer: make([]byte, 0, 2*textChunk)}
 	s.emit(&writer)
 	writer.flush()
 	rest := bytes.NewBuffer(writer.buffer)
-	families, err := x.runtime.Gather()
+	families, err := p.runtime.Gather()
 	if err != nil {
-		x.config.Logger.Warn("Cannot read some of the process's own metrics", "err", err)
+		p.settings.Logger.Warn("Cannot read some of the process's own metrics", "err", err)
 	}
 	for _, family := range families {
-		if x.filter.admits(family.GetName()) {
+		if p.filter.admits(family.GetName()) {
 			if _, err := expfmt.MetricFamilyToText(rest, family); err != nil {
 				return err
 			}
@@ -47,10 +39,6 @@ func (s *scrape) writeText(destination io.Writer) error {
 	return writer.err
 }
 
-// The text is written in pieces that end at the same workloads in each scrape, so
-// that a compressor can reuse those that have not changed. None is much over textChunk.
-const subjectsPerPiece = 256
-
 const textChunk = 64 << 10
 
 type textWriter struct {
@@ -59,7 +47,6 @@ type textWriter struct {
 	// subjects is the slab that holds the subjects' texts.
 	subjects []byte
 	current  *gauge
-	subject  *subject
 	// tails holds the first few sets of the current gauge's own labels. Most gauges have no others.
 	tails []tail
 	err   error
@@ -72,11 +59,7 @@ type tail struct {
 
 func (w *textWriter) receive(sample *samples, value float64) {
 	gauge, labels := sample.gauge, w.subjectText(sample)
-	if gauge != w.current || sample.subject != w.subject && sample.subject.startsPiece {
-		w.flush()
-	}
 	line := w.buffer
-	w.subject = sample.subject
 	if gauge != w.current {
 		w.current, w.tails = gauge, w.tails[:0]
 		line = fmt.Appendf(line, "# HELP %s %s\n# TYPE %[1]s %[3]s\n", gauge.name, gauge.help, gauge.metricType())
@@ -116,7 +99,6 @@ func (w *textWriter) subjectText(sample *samples) []byte {
 		start := len(w.subjects)
 		w.subjects = appendLabels(w.subjects, sample.subjectLabels, subject.values[:])
 		subject.text = w.subjects[start:]
-		subject.startsPiece = crc32.ChecksumIEEE(subject.text)%subjectsPerPiece == 0
 	}
 	return sample.subject.text
 }
@@ -157,17 +139,15 @@ func appendValue(line []byte, value float64) []byte {
 	return strconv.AppendFloat(line, value, 'g', -1, 64)
 }
 
-// Describe implements prometheus.Collector.
-func (x *Exporter) Describe(descriptors chan<- *prometheus.Desc) {
-	for _, gauge := range x.gauges {
+// Describe sends the descriptor of each gauge that is published.
+func (p *Publisher) Describe(descriptors chan<- *prometheus.Desc) {
+	for _, gauge := range p.gauges {
 		descriptors <- gauge.descriptor()
 	}
 }
 
-// Collect implements prometheus.Collector. It leaves the Go, process and build metrics to the registry's owner.
-func (x *Exporter) Collect(metrics chan<- prometheus.Metric) {
-	x.scrape().emit(&metricSender{metrics: metrics})
-}
+// Collect sends every sample but those of the Go, process and build metrics.
+func (s *Scrape) Collect(metrics chan<- prometheus.Metric) { s.emit(&metricSender{metrics: metrics}) }
 
 func (g *gauge) descriptor() *prometheus.Desc {
 	return prometheus.NewDesc(g.name, g.help, g.allLabels(), nil)

@@ -1,20 +1,21 @@
-package collector
+package metrics
 
 import (
 	"strconv"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 // gateGauges replaces the conditions for manifests, which have none yet.
 var gateGauges = gaugeGroup{
 	name: conditionGauges.name,
 	uses: cluster.Kinds(cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindQuota),
-	judge: func(view *derive.View, v *verdicts) {
-		status := derive.StatusOf(view, v.Workload)
+	judge: func(world *simulate.World, v *verdicts) {
+		status := derive.StatusOf(world.View, v.Workload)
 		v.Status = derive.Status{Replicated: status.Replicated, Desired: status.Desired}
-		v.Shortfall = derive.ShortfallOf(view, v.Workload)
+		v.Shortfall = derive.ShortfallOf(world.View, v.Workload)
 	},
 	gauges: []*gauge{
 		&desiredGauge,

@@ -1,15 +1,16 @@
-package collector
+package metrics
 
 import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 var resourceGauges = gaugeGroup{
 	name:  "resources",
 	help:  "requested, allocated and reserved resources, and in-place resizes",
-	needs: ownership | cluster.Kinds(cluster.KindNode),
-	judge: func(view *derive.View, v *verdicts) { v.Resources = derive.ResourcesOf(view, v.Workload) },
+	needs: Ownership | cluster.Kinds(cluster.KindNode),
+	judge: func(world *simulate.World, v *verdicts) { v.Resources = derive.ResourcesOf(world.View, v.Workload) },
 	gauges: []*gauge{
 		workloadTotalGauge("workload_resource_requested", "What the specs of the workload's pods ask for, placed or not.", requested),
 		workloadTotalGauge("workload_resource_allocated", "What nodes have granted the workload's placed pods.", allocated),

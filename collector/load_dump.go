@@ -2,69 +2,16 @@ package collector
 
 import (
 	"bytes"
-	"cmp"
-	"context"
 	"io"
 	"strings"
 	"time"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/metrics"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/demo"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/dump"
-	"github.com/workloadexporter/workload_exporter/collector/internal/source/manifest"
-	"github.com/workloadexporter/workload_exporter/collector/internal/source/watch"
 )
-
-// fileNotes is what dumps and manifests leave open.
-type fileNotes struct {
-	// absent holds the optional kinds of which a dump has none. The cluster may have none either.
-	absent       cluster.KindSet
-	absentCustom []string
-	// unneeded holds the kinds that a dump lacks without any verdict depending on them.
-	unneeded cluster.KindSet
-	// proposedOnly holds the optional kinds that are known from the manifests alone.
-	proposedOnly        cluster.KindSet
-	skipped, passedOver []string
-}
-
-// Load reads the dump, or lists the cluster once.
-func (x *Exporter) Load(ctx context.Context) error {
-	// Manifests come first, so that a mistake in one shows before a long list.
-	release, err := manifest.Read(x.config.Manifests, x.config.Stdin, x.manifestNamespace(), x.customResources)
-	if err != nil {
-		return err
-	}
-	var missing cluster.KindSet
-	if x.config.live() {
-		missing, err = x.listOnce(ctx)
-	} else {
-		missing, err = x.readDumps()
-	}
-	if err != nil {
-		return err
-	}
-	x.files.skipped, x.files.passedOver = release.Skipped, append(x.files.passedOver, release.PassedOver...)
-	// The release's budgets and quotas count even where the cluster's are unknown.
-	x.files.proposedOnly = release.Apply(x.sink.Store) & missing & cluster.OptionalKinds
-	missing &^= x.files.proposedOnly
-	for _, file := range x.files.passedOver {
-		x.config.Logger.Debug("Passed over a file", "file", file)
-	}
-	health := watch.Health{Synced: x.needs &^ missing, Ready: true}
-	for kind := range health.Synced.All() {
-		health.LastContact[kind] = x.Now()
-	}
-	x.health = func() watch.Health { return health }
-	return nil
-}
-
-func (x *Exporter) manifestNamespace() string {
-	if x.config.ManifestNamespace == "" && x.config.live() && len(x.config.Manifests) > 0 {
-		return x.locator().Namespace()
-	}
-	return cmp.Or(x.config.ManifestNamespace, "default")
-}
 
 func (x *Exporter) readDumps() (missing cluster.KindSet, err error) {
 	paths, input := x.config.Snapshots, x.config.Stdin
@@ -75,9 +22,12 @@ func (x *Exporter) readDumps() (missing cluster.KindSet, err error) {
 	if err != nil {
 		return 0, err
 	}
-	x.dumpTime = x.config.Now
-	if x.dumpTime.IsZero() && contents.Newest != 0 {
-		x.dumpTime = time.Unix(int64(contents.Newest), 0)
+	moment := x.config.Now
+	if moment.IsZero() && contents.Newest != 0 {
+		moment = time.Unix(int64(contents.Newest), 0)
+	}
+	if !moment.IsZero() {
+		x.clock = func() time.Time { return moment }
 	}
 	x.files.passedOver = contents.PassedOver
 	x.noteCustomResources(contents.Custom)
@@ -97,11 +47,11 @@ func (x *Exporter) missingKinds(contents *dump.Contents) cluster.KindSet {
 	x.files.absent = cluster.OptionalKinds & x.needs &^ (contents.Present | contents.Listed | refused)
 	x.files.unneeded = lacking &^ needed
 	for kind := range refused.All() {
-		x.config.Logger.Warn("The dump says that "+kind.String()+" objects could not be listed", "grant", "list on "+kind.Permission(), "left_out", leftOutWithout[kind])
+		x.config.Logger.Warn("The dump says that "+kind.String()+" objects could not be listed", "grant", "list on "+kind.Permission(), "left_out", metrics.LeftOutWithout[kind])
 	}
 	for kind := range (lacking & needed).All() {
 		x.config.Logger.Warn("The dump has no "+kind.String()+", although other objects point to one",
-			"left_out", leftOutWithout[kind], "for_a_full_dump", dumpCommand())
+			"left_out", metrics.LeftOutWithout[kind], "for_a_full_dump", dumpCommand())
 	}
 	for kind := range (contents.Refused & x.needs &^ refused).All() {
 		x.unseen = append(x.unseen, "the "+kind.String()+" objects that kubectl could not list")

@@ -1,8 +1,9 @@
-package collector
+package metrics
 
 import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 // conditionGauge is in the volumes group too, for VolumesBound.
@@ -37,7 +38,7 @@ var conditionGauges = gaugeGroup{
 	help: "conditions, replica counts and the causes of unavailable pods",
 	// Volumes are among the causes. Namespaces matter to anti-affinity alone.
 	needs: cluster.AllKinds &^ cluster.Kinds(cluster.KindNamespace) &^ cluster.OptionalKinds,
-	judge: func(view *derive.View, v *verdicts) { v.Status = derive.StatusOf(view, v.Workload) },
+	judge: func(world *simulate.World, v *verdicts) { v.Status = derive.StatusOf(world.View, v.Workload) },
 	gauges: []*gauge{
 		&conditionGauge,
 		{

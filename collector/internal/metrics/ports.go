@@ -1,10 +1,11 @@
-package collector
+package metrics
 
 import (
 	"strconv"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 var portGauges = gaugeGroup{
@@ -12,8 +13,8 @@ var portGauges = gaugeGroup{
 	help:  "host-port conflicts and rollouts that cannot finish",
 	needs: cluster.WorkloadKinds | cluster.Kinds(cluster.KindPod, cluster.KindNode, cluster.KindNamespace, cluster.KindControllerRevision),
 	uses:  cluster.Kinds(cluster.KindQuota),
-	judge: func(view *derive.View, v *verdicts) {
-		v.Ports, v.Deadlocks = derive.PortConflictsOf(view, v.Workload), derive.DeadlocksOf(view, v.Workload)
+	judge: func(world *simulate.World, v *verdicts) {
+		v.Ports, v.Deadlocks = derive.PortConflictsOf(world.View, v.Workload), derive.DeadlocksOf(world.View, v.Workload)
 	},
 	gauges: []*gauge{
 		{

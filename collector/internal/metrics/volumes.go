@@ -1,16 +1,17 @@
-package collector
+package metrics
 
 import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 var volumeGauges = gaugeGroup{
 	name:  "volumes",
 	help:  "the state of StatefulSets' volume claims",
 	needs: cluster.Kinds(cluster.KindPod, cluster.KindNode, cluster.KindStatefulSet, cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass),
-	judge: func(view *derive.View, v *verdicts) { v.Volumes = derive.VolumesOf(view, v.Workload) },
+	judge: func(world *simulate.World, v *verdicts) { v.Volumes = derive.VolumesOf(world.View, v.Workload) },
 	gauges: []*gauge{
 		&conditionGauge,
 		{

@@ -1,4 +1,4 @@
-package collector
+package metrics
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 // gauge describes one metric family and turns verdicts into its samples. One of its three functions is set.
@@ -19,7 +20,7 @@ type gauge struct {
 
 	perWorkload func(*verdicts, *samples)
 	perNode     func(derive.Totals, *samples)
-	perScrape   func(*scrape, *samples)
+	perScrape   func(*Scrape, *samples)
 }
 
 var (
@@ -47,7 +48,7 @@ func (g *gauge) metricType() string {
 // verdicts is all that one scrape has found about one workload.
 type verdicts struct {
 	subject
-	derive.Verdicts
+	finding.Verdicts
 	findings []finding.Finding
 }
 
@@ -56,26 +57,23 @@ type gaugeGroup struct {
 	name, help string
 	// needs holds the kinds without which the collector does not succeed. It also reads those in uses.
 	needs, uses cluster.KindSet
-	judge       func(*derive.View, *verdicts)
+	judge       func(*simulate.World, *verdicts)
 	gauges      []*gauge
 }
 
-// ownership is what it takes to find the workload of any pod.
-var ownership = cluster.Kinds(cluster.KindPod, cluster.KindReplicaSet, cluster.KindReplicationController, cluster.KindJob)
+// Ownership is what it takes to find the workload of any pod.
+var Ownership = cluster.Kinds(cluster.KindPod, cluster.KindReplicaSet, cluster.KindReplicationController, cluster.KindJob)
 
-// gaugeGroups ends with the findings, which put the verdicts of the others into words.
-var gaugeGroups = []*gaugeGroup{&conditionGauges, &topologyGauges, &portGauges, &resourceGauges, &volumeGauges, &drainGauges, &findingGauges}
+// gaugeGroups ends with the problems, which follow from the verdicts of the others, and their words.
+var gaugeGroups = []*gaugeGroup{&conditionGauges, &topologyGauges, &portGauges, &resourceGauges, &volumeGauges, &drainGauges, &problemGauges, &findingGauges}
 
-// Group names a group of gauges that can be disabled.
-type Group struct{ Name, Help string }
-
-// Groups lists the values that Config.DisabledCollectors accepts.
-func Groups() []Group {
-	groups := make([]Group, len(gaugeGroups))
-	for i, group := range gaugeGroups {
-		groups[i] = Group{group.name, group.help}
+// Groups yields the name and help of each group of gauges that can be disabled.
+func Groups(yield func(name, help string) bool) {
+	for _, group := range gaugeGroups {
+		if group != &problemGauges && !yield(group.name, group.help) {
+			return
+		}
 	}
-	return groups
 }
 
 func flag(set bool) float64 {

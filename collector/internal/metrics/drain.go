@@ -1,16 +1,17 @@
-package collector
+package metrics
 
 import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 var drainGauges = gaugeGroup{
 	name:  "drain",
 	help:  "PodDisruptionBudgets that block the draining of nodes",
-	needs: ownership | cluster.Kinds(cluster.KindNode),
+	needs: Ownership | cluster.Kinds(cluster.KindNode),
 	uses:  cluster.Kinds(cluster.KindDisruptionBudget, cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindDaemonSet),
-	judge: func(view *derive.View, v *verdicts) { v.Drain = derive.DrainOf(view, v.Workload) },
+	judge: func(world *simulate.World, v *verdicts) { v.Drain = derive.DrainOf(world.View, v.Workload) },
 	gauges: []*gauge{
 		{
 			name:   "workload_drain_blocked_pods",

@@ -1,0 +1,63 @@
+package metrics
+
+import (
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
+)
+
+// problemGauges is what the alerts select, so no flag turns it off and no allowlist leaves it out.
+var problemGauges = gaugeGroup{
+	name: "problems",
+	judge: func(world *simulate.World, v *verdicts) {
+		v.Routing, v.Problems = derive.RoutingOf(world.View, v.Workload), finding.ProblemsOf(world.View, &v.Verdicts)
+	},
+	gauges: []*gauge{&problemGauge},
+}
+
+var problemGauge = gauge{
+	name: "workload_problem",
+	help: "One series for each problem that a workload has now, whose value is the number of pods, claims or domains concerned. " +
+		"The severity label is only the cap from the annotation workload-exporter/max-severity. A healthy workload has none.",
+	labels: []string{"problem", "topology_key", "team", "severity"},
+	always: true,
+	perWorkload: func(v *verdicts, out *samples) {
+		for _, problem := range v.Problems {
+			out.add(float64(problem.Count), string(problem.Kind), problem.TopologyKey, v.Routing.Team, v.Routing.MaxSeverity)
+		}
+	},
+}
+
+var findingGauges = gaugeGroup{
+	name: "findings",
+	help: "the cause, evidence and remedy of each problem",
+	uses: cluster.Kinds(cluster.KindEvent, cluster.KindNamespace),
+	judge: func(world *simulate.World, v *verdicts) {
+		v.findings = finding.NewWriter(world.View, false).Of(&v.Verdicts)
+	},
+	gauges: []*gauge{
+		{
+			name:   "workload_finding_info",
+			help:   "1 for each problem that has words of its own, which its alert shows. The problems of unavailable pods share those of PodsFailing. A healthy workload has none.",
+			labels: []string{"problem", "topic", "topology_key", "cause", "evidence", "remedy", "pod", "container", "node"},
+			always: true,
+			perWorkload: func(v *verdicts, out *samples) {
+				for _, found := range v.findings {
+					out.add(1, string(found.Problem), string(found.Topic), found.TopologyKey, found.Cause, found.Evidence, found.Remedy, found.Pod, found.Container, found.Node)
+				}
+			},
+		},
+		{
+			name:   "workload_routing_info",
+			help:   "1 for a workload that has a team (--team.key) or the annotation workload-exporter/max-severity, whose value is the severity label.",
+			labels: []string{"team", "severity"},
+			always: true,
+			perWorkload: func(v *verdicts, out *samples) {
+				if v.Routing != (derive.Routing{}) {
+					out.add(1, v.Routing.Team, v.Routing.MaxSeverity)
+				}
+			},
+		},
+	},
+}

@@ -1,0 +1,60 @@
+package collector
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/manifest"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/watch"
+)
+
+// fileNotes is what dumps and manifests leave open.
+type fileNotes struct {
+	// absent holds the optional kinds of which a dump has none. The cluster may have none either.
+	absent       cluster.KindSet
+	absentCustom []string
+	// unneeded holds the kinds that a dump lacks without any verdict depending on them.
+	unneeded cluster.KindSet
+	// proposedOnly holds the optional kinds that are known from the manifests alone.
+	proposedOnly        cluster.KindSet
+	skipped, passedOver []string
+}
+
+// Load reads the dump, or lists the cluster once.
+func (x *Exporter) Load(ctx context.Context) error {
+	// Manifests come first, so that a mistake in one shows before a long list.
+	release, err := manifest.Read(x.config.Manifests, x.config.Stdin, x.manifestNamespace(), x.customResources)
+	if err != nil {
+		return err
+	}
+	var missing cluster.KindSet
+	if x.config.live() {
+		missing, err = x.listOnce(ctx)
+	} else {
+		missing, err = x.readDumps()
+	}
+	if err != nil {
+		return err
+	}
+	x.files.skipped, x.files.passedOver = release.Skipped, append(x.files.passedOver, release.PassedOver...)
+	// The release's budgets and quotas count even where the cluster's are unknown.
+	x.files.proposedOnly = release.Apply(x.sink.Store) & missing & cluster.OptionalKinds
+	missing &^= x.files.proposedOnly
+	for _, file := range x.files.passedOver {
+		x.config.Logger.Debug("Passed over a file", "file", file)
+	}
+	health := watch.Health{Synced: x.needs &^ missing, Ready: true}
+	for kind := range health.Synced.All() {
+		health.LastContact[kind] = x.Now()
+	}
+	x.health = func() watch.Health { return health }
+	return nil
+}
+
+func (x *Exporter) manifestNamespace() string {
+	if x.config.ManifestNamespace == "" && x.config.live() && len(x.config.Manifests) > 0 {
+		return x.locator().Namespace()
+	}
+	return cmp.Or(x.config.ManifestNamespace, "default")
+}
