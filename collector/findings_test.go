@@ -61,6 +61,15 @@ func TestFindingsNameTheThingAndARemedyThatCanWork(t *testing.T) {
 	}{
 		"exit code": {func(c *Cluster) { crashing(c) }, "pods",
 			[]string{"CrashLoop: Container app of pod " + pod, "exit code 1", "kubectl -n shop logs " + pod + " -c app --previous [It has restarted 5 times", "container=app node=a"}},
+		"several causes": {func(c *Cluster) {
+			web := c.Deployment("shop/web", 5)
+			for range 2 {
+				web.On("a").Restarted(5, time.Second, minute).BackingOff()
+			}
+			web.On("b").Unready(minute)
+			web.On("b").Waiting("ErrImagePull", minute)
+			web.On("c").Waiting("ContainerCreating", minute)
+		}, "pods", []string{"exit code 1. Other pods: ImagePull, NotReady. Read"}},
 		"memory": {func(c *Cluster) { crashing(c).OutOfMemory("256Mi") }, "pods", []string{"OOMKilled at its memory limit of 256Mi", "Raise the memory limit"}},
 		"liveness": {func(c *Cluster) {
 			c.Warning(crashing(c).Pod, "Unhealthy", "Liveness probe failed: password=hunter2", minute)

@@ -13,8 +13,25 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
-// podsFinding explains why a workload is short of pods.
+// podsFinding explains why a workload is short of pods, and ends with the causes that this leaves untold.
+// Pods that merely start or stop are left out of those, since they come and go.
 func podsFinding(w Writer, verdicts *Verdicts) Finding {
+	found, told := mainFault(w, verdicts)
+	var others []string
+	for cause := range cluster.CauseUnknown {
+		if telling(cause) && !slices.Contains(told, cause) && slices.ContainsFunc(verdicts.Status.Evidence.Pods, func(pod derive.UnavailablePod) bool { return pod.Cause == cause }) {
+			others = append(others, cause.String())
+		}
+	}
+	if len(others) > 0 {
+		ending := " Other pods: " + strings.Join(others, ", ") + "."
+		found.Evidence = cluster.Plain(found.Evidence, MaxText-len(ending)) + ending
+	}
+	return found
+}
+
+// mainFault also returns the causes of the pods that it tells of.
+func mainFault(w Writer, verdicts *Verdicts) (Finding, []cluster.Cause) {
 	workload, status := verdicts.Workload, &verdicts.Status
 	evidence := status.Evidence
 	if status.Detail(derive.Failed).Reason == derive.ReasonNotObserved {
@@ -22,29 +39,29 @@ func podsFinding(w Writer, verdicts *Verdicts) Finding {
 			Cause:    derive.ReasonNotObserved,
 			Evidence: "Its controller has not acted on its latest spec.",
 			Remedy:   "Check that kube-controller-manager, or the operator of this kind, is running and has a leader.",
-		}
+		}, nil
 	}
 	if halted := evidence.HaltedAt; halted != nil {
 		found := w.Pod(workload, halted)
 		found.Cause = derive.ReasonNeedsPodDeletion
 		found.Evidence = sentences("The StatefulSet waits for a pod of a template that has since been replaced.", found.Evidence)
 		found.Remedy = "Delete that pod, and it comes back with the new template: " + kubectl(workload.Namespace, "delete pod", halted.Name)
-		return found
+		return found, []cluster.Cause{halted.Cause}
 	}
 	example := examplePod(workload, evidence)
 	switch {
 	case example != nil && example.Cause == cluster.CauseUnknown:
-		return Finding{}
+		return Finding{}, nil
 	case evidence.Refused != nil && (example == nil || example.Cause >= cluster.CauseRejected):
-		return refused(w, evidence.Refused)
+		return refused(w, evidence.Refused), []cluster.Cause{cluster.CauseRejected}
 	case example == nil || !telling(example.Cause) && (evidence.CreateFailure != "" || example.Cause == cluster.CauseTerminating && evidence.Missing > 0 && w.view.Now <= example.Deleted):
-		return notCreated(w, verdicts)
+		return notCreated(w, verdicts), nil
 	}
-	found := withDeadNode(w, workload, evidence, example)
+	found, told := withDeadNode(w, workload, evidence, example)
 	if evidence.CreateFailure != "" {
 		found.Evidence = sentences(found.Evidence, because("Other pods cannot be created", evidence.CreateFailure))
 	}
-	return found
+	return found, told
 }
 
 // telling is false for the causes that every ordinary start or rollout has too.
@@ -88,12 +105,12 @@ func oldestPod(pods []derive.UnavailablePod, accept func(cluster.Cause) bool) (o
 }
 
 // withDeadNode tells the two halves of a node's death together: the pod that was lost, and the replacement that finds no node.
-func withDeadNode(w Writer, workload *cluster.Workload, evidence *derive.Evidence, example *derive.UnavailablePod) Finding {
+func withDeadNode(w Writer, workload *cluster.Workload, evidence *derive.Evidence, example *derive.UnavailablePod) (Finding, []cluster.Cause) {
 	lost := oldestPod(evidence.Pods, func(cause cluster.Cause) bool { return cause == cluster.CauseNodeNotReady })
 	unplaced := oldestPod(evidence.Pods, cluster.Cause.Unplaced)
 	replacesPods := !workload.Is(cluster.KindDaemonSet) && !workload.Is(cluster.KindStatefulSet)
 	if lost == nil || unplaced == nil || !replacesPods || example.Cause != cluster.CauseNodeNotReady && !example.Cause.Unplaced() {
-		return w.Pod(workload, example)
+		return w.Pod(workload, example), []cluster.Cause{example.Cause}
 	}
 	wouldHaveGoneThere := slices.ContainsFunc(w.view.Placement.EligibilityObstacles(unplaced.PodInfo), func(obstacle placement.Obstacle) bool {
 		return obstacle.Reason == placement.Reason(placement.NodeDown{}) && obstacle.Nodes.Has(lost.Node)
@@ -101,15 +118,15 @@ func withDeadNode(w Writer, workload *cluster.Workload, evidence *derive.Evidenc
 	death, replacement := w.Pod(workload, lost), w.Pod(workload, unplaced)
 	switch {
 	case !wouldHaveGoneThere:
-		return w.Pod(workload, example)
+		return w.Pod(workload, example), []cluster.Cause{example.Cause}
 	case unplaced.Cause == cluster.CauseNoEligibleNode:
 		death.Evidence = sentences(death.Evidence, replacement.Evidence)
 		death.Remedy = "Repair node " + lost.NodeName + ", or add a node that the pods can use."
-		return death
+		return death, []cluster.Cause{lost.Cause, unplaced.Cause}
 	}
 	replacement.Evidence, replacement.Node = sentences(death.Evidence, replacement.Evidence), lost.NodeName
 	replacement.Remedy = "Repair node " + lost.NodeName + ". If that takes long, " + strings.ToLower(replacement.Remedy[:1]) + replacement.Remedy[1:]
-	return replacement
+	return replacement, []cluster.Cause{lost.Cause, unplaced.Cause}
 }
 
 // Pod explains one pod that is not available.
