@@ -18,7 +18,7 @@ build:
 
 # Tests get what they need themselves, but `go test` hides their progress. So these targets get it first.
 TEST_TOOLS = promtool amtool
-E2E_TOOLS = promtool prometheus etcd kube-apiserver kubectl helm
+E2E_TOOLS = promtool prometheus etcd etcd@3.4 kube-apiserver kubectl helm
 GET_TOOLS = go run ./test/tools/get
 
 tools:

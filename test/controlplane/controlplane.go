@@ -32,6 +32,7 @@ type Plane struct {
 	Client            *kubernetes.Clientset
 
 	folder    string
+	etcd      string
 	etcdURL   string
 	serverEnv []string
 	// realNodes says that real kubelets join, so nothing stands in for them.
@@ -42,12 +43,17 @@ type Plane struct {
 
 // Start runs etcd and the API server, with their files in folder. Each NAME=value in serverEnv is set for them.
 func Start(ctx context.Context, folder string, serverEnv ...string) (*Plane, error) {
-	return launch(ctx, &Plane{folder: folder, serverEnv: serverEnv})
+	return launch(ctx, &Plane{folder: folder, etcd: "etcd", serverEnv: serverEnv})
+}
+
+// StartOnOldEtcd is Start with tools.OldEtcd.
+func StartOnOldEtcd(ctx context.Context, folder string) (*Plane, error) {
+	return launch(ctx, &Plane{folder: folder, etcd: tools.OldEtcd})
 }
 
 // StartForRealNodes is Start for a plane that real kubelets will join. Its pods get service account tokens, and its nodes can die.
 func StartForRealNodes(ctx context.Context, folder string) (*Plane, error) {
-	return launch(ctx, &Plane{folder: folder, realNodes: true})
+	return launch(ctx, &Plane{folder: folder, etcd: "etcd", realNodes: true})
 }
 
 func launch(ctx context.Context, plane *Plane) (*Plane, error) {
@@ -74,7 +80,7 @@ func (p *Plane) start(ctx context.Context) error {
 		return err
 	}
 	peers := "http://" + FreeAddress()
-	etcd, err := p.run("etcd", "--data-dir", p.file("etcd"), "--unsafe-no-fsync", "--quota-backend-bytes", strconv.Itoa(8<<30), "--log-level=error",
+	etcd, err := p.run(p.etcd, "--data-dir", p.file("etcd"), "--unsafe-no-fsync", "--quota-backend-bytes", strconv.Itoa(8<<30), "--log-level=error",
 		"--listen-client-urls", p.etcdURL, "--advertise-client-urls", p.etcdURL,
 		"--listen-peer-urls", peers, "--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers)
 	if err != nil {

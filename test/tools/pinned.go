@@ -24,6 +24,10 @@ var goTools = map[string]goTool{
 	"kube-state-metrics": {module: "peer", mainPackage: "k8s.io/kube-state-metrics/v2", toolchain: "go1.27.3"},
 }
 
+// OldEtcd names an etcd that cannot report a watch's progress, so that an API server on it streams no lists.
+const OldEtcd = "etcd@3.4"
+
+// condaPackages is keyed by the program's name. A suffix after "@" tells a second version of it from the first.
 var condaPackages = map[string]string{
 	"kube-apiserver":          "kubernetes-server=1.34.3",
 	"kube-scheduler":          "kubernetes-server=1.34.3",
@@ -31,6 +35,7 @@ var condaPackages = map[string]string{
 	"kubelet":                 "kubernetes-server=1.34.3",
 	"kubectl":                 "kubernetes-client=1.34.3",
 	"helm":                    "kubernetes-helm=4.2.0",
+	OldEtcd:                   "etcd=3.4.16",
 }
 
 // build keeps the program in a folder that is named after the content of its go.mod, so a new pin makes a new build.
@@ -60,7 +65,8 @@ func installFromCondaForge(name string) (string, error) {
 	if !known {
 		return "", errors.New("put it on PATH")
 	}
-	return cached(strings.ReplaceAll(pinned, "=", "-"), name, func(folder, _ string) error {
+	program, _, _ := strings.Cut(name, "@")
+	return cached(strings.ReplaceAll(pinned, "=", "-"), program, func(folder, _ string) error {
 		if _, err := Output(exec.Command("micromamba", "create", "--quiet", "--yes", "--prefix", folder, "--override-channels", "--channel", "conda-forge", pinned)); err != nil {
 			return fmt.Errorf("put it on PATH, or install micromamba so that it can be fetched: %w", err)
 		}

@@ -116,6 +116,6 @@ func (c *client) page(ctx context.Context, request *rest.Request, patience time.
 
 // watch fails if the server has not accepted the watch within the time given.
 func (c *client) watch(ctx context.Context, namespace string, options metav1.ListOptions, patience time.Duration) (*answer, error) {
-	options.Watch, options.AllowWatchBookmarks = true, true
+	options.Watch = true
 	return c.ask(ctx, c.request(namespace, &options).MaxRetries(0), patience)
 }

@@ -77,6 +77,7 @@ func (f *follower) follow(ctx context.Context) error {
 func (f *follower) open(ctx context.Context, options metav1.ListOptions) (*answer, error) {
 	// Ending watches at spread times lets API servers share the load, and applies changes to RBAC.
 	options.TimeoutSeconds = new(300 + rand.Int64N(300))
+	options.AllowWatchBookmarks = true
 	return f.watch(ctx, metav1.NamespaceAll, options, f.health.answerLimit())
 }
 

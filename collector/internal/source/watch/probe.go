@@ -75,6 +75,7 @@ func (f *follower) checkPosition(ctx context.Context) error {
 }
 
 // checkDelivery watches one object that exists, which every server answers at once with that object.
+// It asks for no bookmarks: with them the server takes it for a streamed list, which it refuses on an old etcd.
 func (f *follower) checkDelivery(ctx context.Context, object cluster.Key) error {
 	if object.Name == "" {
 		return nil
