@@ -102,4 +102,16 @@ func TestPresentStalls(t *testing.T) {
 		rolling(c, "1").Refused("exceeded quota: allowance, requested: pods=1, used: pods=3, limited: pods=3", minute)
 		return stall(present, "Quota")
 	})
+	for used, cause := range map[string]string{"15500m": "Quota", "15": ""} {
+		scenario(t, "a refusal counts while the quota lacks the room that it names, with "+used+" used", func(c *Cluster) string {
+			rolling(c, "100m").Refused("exceeded quota: allowance, requested: requests.cpu=1, used: requests.cpu=15500m, limited: requests.cpu=16", minute)
+			c.Quota("shop/allowance", "requests.cpu", "16", used)
+			return stall(present, cause)
+		})
+	}
+	scenario(t, "nor does it outlive the quota", func(c *Cluster) string {
+		rolling(c, "1").Refused("exceeded quota: allowance, requested: pods=1, used: pods=3, limited: pods=3", minute)
+		c.Quota("shop/other", "pods", "9", "3")
+		return stall(present, "")
+	})
 }

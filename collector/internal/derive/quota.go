@@ -2,10 +2,12 @@ package derive
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
@@ -62,6 +64,39 @@ func quotasHaveRoom(v *View, pod *cluster.PodInfo) bool {
 		}
 	}
 	return true
+}
+
+// exceededQuota matches the refusal of the API server's ResourceQuota admission.
+var exceededQuota = regexp.MustCompile(`exceeded quota: ([^ ,]+)(?:, requested: (\S+), used: )?`)
+
+// quotaStillRefuses reports whether a refusal is a quota's, and would be given again. A ReplicaSet keeps
+// the last one while it backs off, which can be minutes after the quota has room.
+func quotaStillRefuses(v *View, namespace, refusal string) bool {
+	match := exceededQuota.FindStringSubmatch(refusal)
+	if match == nil || !v.knows(cluster.KindQuota) {
+		return match != nil
+	}
+	at := slices.IndexFunc(v.Quotas[namespace], func(quota *cluster.Quota) bool { return quota.Name == match[1] })
+	if at < 0 {
+		return false
+	}
+	// The amounts are the refusal's, since admission may add requests that the template does not show.
+	quota := v.Quotas[namespace][at]
+	for request := range strings.SplitSeq(match[2], ",") {
+		name, text, _ := strings.Cut(request, "=")
+		quantity, err := resource.ParseQuantity(text)
+		if err != nil {
+			return true
+		}
+		need := quantity.Value()
+		if cluster.IsCPU(name) {
+			need = quantity.MilliValue()
+		}
+		if slices.ContainsFunc(quota.Hard, func(hard cluster.Amount) bool { return hard.Name == name && hard.Value-quota.Used.Get(name) < need }) {
+			return true
+		}
+	}
+	return false
 }
 
 // countsForQuota is false once a terminating pod has outlived its grace period.
@@ -126,8 +161,8 @@ func (l *QuotaLimit) cost(spec *cluster.PodSpec) int64 {
 	if l.Resource == cluster.ResourcePods || l.Resource == "count/pods" {
 		return 1
 	}
-	if resource, isLimit := strings.CutPrefix(l.Resource, "limits."); isLimit {
-		return spec.Resources.Limits.Get(resource)
+	if name, isLimit := strings.CutPrefix(l.Resource, "limits."); isLimit {
+		return spec.Resources.Limits.Get(name)
 	}
 	for _, usage := range spec.Resources.Usage {
 		if usage.Name == strings.TrimPrefix(l.Resource, "requests.") {

@@ -3,7 +3,6 @@ package derive
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
@@ -63,7 +62,7 @@ func presentDeadlock(v *View, r *rollout) *Deadlock {
 	if waiting != nil {
 		sim.quota = nil // the pod exists, so no quota refuses it
 		found = sim.stall()
-	} else if refusal := createFailure(v, r.workload, r.workload.Children); strings.Contains(refusal, "exceeded quota") {
+	} else if refusal := createFailure(v, r.workload, r.workload.Children); quotaStillRefuses(v, r.workload.Namespace, refusal) {
 		// The controller's word counts, since admission may add requests that the template does not show.
 		found = &Deadlock{Cause: cluster.CauseQuota, Stall: Stall{Pod: r.incoming, Refusal: refusal, Quota: sim.quota.refusing(&r.incoming.PodSpec)}}
 	}
