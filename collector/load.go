@@ -16,6 +16,8 @@ type fileNotes struct {
 	absentCustom []string
 	// unneeded holds the kinds that a dump lacks without any verdict depending on them.
 	unneeded cluster.KindSet
+	// refused holds the kinds that a dump says could not be listed, wholly or in part.
+	refused cluster.KindSet
 	// proposedOnly holds the optional kinds that are known from the manifests alone.
 	proposedOnly        cluster.KindSet
 	skipped, passedOver []string

@@ -45,7 +45,7 @@ func (x *Exporter) missingKinds(contents *dump.Contents) cluster.KindSet {
 	refused := contents.Refused & x.needs & (^contents.Present | cluster.Kinds(cluster.KindClaim))
 	lacking := referenced & x.needs &^ contents.Present &^ refused
 	x.files.absent = cluster.OptionalKinds & x.needs &^ (contents.Present | contents.Listed | refused)
-	x.files.unneeded = lacking &^ needed
+	x.files.unneeded, x.files.refused = lacking&^needed, contents.Refused
 	for kind := range refused.All() {
 		x.config.Logger.Warn("The dump says that "+kind.String()+" objects could not be listed", "grant", "list on "+kind.Permission(), "left_out", metrics.LeftOutWithout[kind])
 	}

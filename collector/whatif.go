@@ -13,6 +13,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
 	"github.com/workloadexporter/workload_exporter/collector/internal/metrics"
+	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 	"github.com/workloadexporter/workload_exporter/collector/internal/whatif"
 )
 
@@ -36,6 +37,8 @@ type Outcome struct {
 	Workloads  []AffectedWorkload `json:"workloads"`
 	// NotSeen names the kinds and objects that could not be read.
 	NotSeen []string `json:"not_seen,omitempty"`
+	// Forbidden names the kinds that could change the answer but could not be read. The answer is then uncertain.
+	Forbidden []string `json:"forbidden,omitempty"`
 }
 
 // AffectedWorkload is one that has a pod on the nodes, or loses one to preemption.
@@ -80,6 +83,7 @@ func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
 		At: x.Now().UTC().Truncate(time.Second), Drained: names(drain), Lost: names(lose), Each: scenario.Each,
 		StuckNodes: names(result.Stuck), Workloads: []AffectedWorkload{}, NotSeen: slices.DeleteFunc(append(x.notSeen(view), missingPods(view)...), func(name string) bool { return name == cluster.KindEvent.Resource() }),
 	}
+	outcome.Forbidden = kindNames(x.forbiddenKinds(view) & decidingKinds(result, !drain.Empty()))
 	for _, effect := range result.Effects {
 		// A workload that stops the drain concerns every namespace.
 		if x.config.reportsNamespace(effect.Workload.Namespace) || effect.NotEvicted > 0 {
@@ -91,6 +95,36 @@ func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
 		}
 	}
 	return outcome, nil
+}
+
+// forbiddenKinds returns the kinds that are not known in full, except those that a dump merely has none of.
+func (x *Exporter) forbiddenKinds(view *derive.View) cluster.KindSet {
+	forbidden := cluster.AllKinds &^ view.Known
+	if !x.config.live() {
+		forbidden = forbidden&^x.needs | x.files.refused
+	}
+	if x.somePodsOnly {
+		forbidden |= cluster.Kinds(cluster.KindPod)
+	}
+	return forbidden
+}
+
+// decidingKinds returns the kinds whose objects could change a result.
+func decidingKinds(result whatif.Result, drains bool) cluster.KindSet {
+	kinds := metrics.Ownership | cluster.Kinds(cluster.KindNode)
+	for _, effect := range result.Effects {
+		kinds |= cluster.Kinds(cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindQuota)
+		if drains {
+			kinds |= cluster.Kinds(cluster.KindDisruptionBudget)
+		}
+		if effect.Doubt == placement.DoubtNamespaces {
+			kinds |= cluster.Kinds(cluster.KindNamespace)
+		}
+		if slices.ContainsFunc(effect.Workload.Pods, func(pod *cluster.PodInfo) bool { return pod.Claims != nil }) {
+			kinds |= cluster.Kinds(cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass)
+		}
+	}
+	return kinds
 }
 
 func selectNodes(view *derive.View, flag string, values []string) (cluster.NodeSet, error) {

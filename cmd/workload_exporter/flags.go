@@ -40,6 +40,8 @@ type options struct {
 	ruleFiles []string
 	workload  string
 	scenario  collector.Scenario
+	// allowUnseen accepts an answer that a forbidden kind could change.
+	allowUnseen bool
 }
 
 // answered unwinds kingpin after it has printed help or the version.
@@ -132,6 +134,7 @@ func addWhatIfFlags(command *kingpin.CmdClause, parsed *options) {
 	command.Flag("drain", "Drain these nodes as kubectl does, evicting pods with no controller too and leaving DaemonSets. A value with = is a label selector. Repeatable.").PlaceHolder("NODE|SELECTOR").StringsVar(&parsed.scenario.Drain)
 	command.Flag("lose", "Let these nodes go dark, and stay in the API. A value with = is a label selector. Repeatable.").PlaceHolder("NODE|SELECTOR").StringsVar(&parsed.scenario.Lose)
 	command.Flag("each", "Drain the nodes one at a time and give each back, as an upgrade does.").BoolVar(&parsed.scenario.Each)
+	command.Flag("allow-unseen", "Accept an answer that a forbidden kind, such as PodDisruptionBudget, could change. Without it, such an answer exits 2.").BoolVar(&parsed.allowUnseen)
 }
 
 func addCheckFlags(command *kingpin.CmdClause, parsed *options) {

@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/workloadexporter/workload_exporter/cmd/workload_exporter/internal/report"
 	"github.com/workloadexporter/workload_exporter/collector"
@@ -29,6 +31,9 @@ func whatIf(ctx context.Context, exporter *collector.Exporter, options *options,
 		err = report.WriteJSON(std.out, outcome)
 	} else {
 		err = report.WriteOutcome(std.out, outcome, report.StyleFor(std.out))
+	}
+	if err == nil && len(outcome.Forbidden) > 0 && !options.allowUnseen {
+		return exitError, fmt.Errorf("the answer is uncertain without the %s objects; grant list on them, or accept that with --allow-unseen", strings.Join(outcome.Forbidden, ", "))
 	}
 	if slices.ContainsFunc(outcome.Workloads, collector.AffectedWorkload.FallsShort) {
 		return exitFindings, err

@@ -83,10 +83,12 @@ func (p *page) answer(outcome *collector.Outcome, uncertain int) {
 	if uncertain > 0 {
 		parts = append(parts, "For "+counted(uncertain, "workload")+" the result is not certain.")
 	}
-	if slices.Contains(outcome.NotSeen, "poddisruptionbudgets") && len(outcome.Drained) > 0 {
+	if len(outcome.Forbidden) > 0 {
+		parts = slices.Insert(parts, 0, "Uncertain: "+strings.Join(outcome.Forbidden, ", ")+" objects could not be read, and could change this answer.")
+	} else if slices.Contains(outcome.NotSeen, "poddisruptionbudgets") && len(outcome.Drained) > 0 {
 		parts = append(parts, "PodDisruptionBudgets could not be seen, and any of them may stop the drain.")
 	}
-	if colour == green && outages+uncertain+len(outcome.NotSeen) > 0 {
+	if colour == green && outages+uncertain+len(outcome.NotSeen)+len(outcome.Forbidden) > 0 {
 		colour = yellow
 	}
 	p.line(0, colour, strings.Join(parts, " "))
