@@ -3,6 +3,7 @@
 package collector
 
 import (
+	"cmp"
 	flags "flag"
 	"io"
 	"runtime/debug"
@@ -25,7 +26,7 @@ func cpuTime() time.Duration {
 // atTheLimit returns a cluster at Kubernetes' limit, and the memory that its records take.
 func atTheLimit(b *testing.B, scale Scale) (w *watched, records uint64) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // building it makes much garbage, and is not what is measured
-	scale.Nodes, scale.Pods = *benchNodes, 30**benchNodes
+	scale.Nodes, scale.Pods = *benchNodes, cmp.Or(scale.Pods, 30**benchNodes)
 	before, w := liveHeap(), newWatched(b)
 	for batch := range scale.Batches() {
 		w.put(batch...)
@@ -63,6 +64,12 @@ func BenchmarkScrape(b *testing.B) {
 		{"budgets", Scale{Budgets: true}, false},
 		{"quotas", Scale{Quotas: true}, false},
 		{"nearly-full-nodes-fixed", Scale{NearlyFull: true}, true},
+		{"packed-nodes-fixed", Scale{Packed: true}, true},
+		// Each of the next two follows the healthy cluster with as many pods and workloads.
+		{"three-a-node", Scale{Pods: 3 * *benchNodes}, false},
+		{"one-deployment-nodes-fixed", Scale{Pods: 3 * *benchNodes, Replicas: 3 * *benchNodes, HostSpread: true}, true},
+		{"single-pods", Scale{Replicas: 1, OneNamespace: true}, false},
+		{"overlapping-budgets-nodes-fixed", Scale{Replicas: 1, OneNamespace: true, OverlappingBudgets: true}, true},
 	} {
 		b.Run(shape.name, func(b *testing.B) {
 			w, records := atTheLimit(b, shape.scale)
@@ -78,7 +85,7 @@ func BenchmarkWhatIf(b *testing.B) {
 	for _, nodes := range []struct {
 		name  string
 		scale Scale
-	}{{"roomy", Scale{Budgets: true}}, {"nearly-full", Scale{Budgets: true, NearlyFull: true}}} {
+	}{{"roomy", Scale{Budgets: true}}, {"nearly-full", Scale{Budgets: true, NearlyFull: true}}, {"packed", Scale{Packed: true}}} {
 		w, _ := atTheLimit(b, nodes.scale)
 		for _, test := range []struct {
 			name     string
