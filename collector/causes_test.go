@@ -78,7 +78,7 @@ func TestCausesOfPlacedPods(t *testing.T) {
 		spoil func(*Cluster, Pod)
 	}{
 		{"NodeNotReady", func(c *Cluster, pod Pod) { kill(c, "a"); pod.Terminating(minute, 0) }},
-		{"NodeNotReady", func(_ *Cluster, pod Pod) { pod.Unready(minute).Spec.NodeName = "gone" }},
+		{"NotReady", func(_ *Cluster, pod Pod) { pod.Unready(minute).Spec.NodeName = "gone" }},
 		{"Terminating", func(_ *Cluster, pod Pod) { pod.Waiting("ErrImagePull", minute).Terminating(minute, 0) }},
 		{"ImagePull", func(_ *Cluster, pod Pod) { pod.Waiting("InvalidImageName", minute).Restarted(5, 0, 0) }},
 		{"ConfigError", func(_ *Cluster, pod Pod) { pod.Waiting("CreateContainerConfigError", minute).Restarted(5, 0, 0) }},

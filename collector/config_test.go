@@ -134,7 +134,8 @@ func TestDumpThatLacksAKind(t *testing.T) {
 			for _, line := range testkit.Verdicts(metrics) {
 				// Pods whose controller is missing are judged by what they show, under the name of their direct owner.
 				byPods := strings.Contains(line, `workload_type="`+strings.ToLower(kind)+`"`) || strings.HasPrefix(line, "workload_unattended_pods")
-				if _, found := slices.BinarySearch(whole, line); !found && !byPods && !isFinding(line) && !strings.HasPrefix(line, "workload_port_conflict_nodes") {
+				byStatus := kind == "Node" && strings.HasPrefix(line, "workload_problem") && strings.Contains(line, `"daemonset"`)
+				if _, found := slices.BinarySearch(whole, line); !found && !byPods && !isFinding(line) && !byStatus && !strings.HasPrefix(line, "workload_port_conflict_nodes") {
 					t.Errorf("it guesses %s", line)
 				}
 			}

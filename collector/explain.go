@@ -33,10 +33,11 @@ type Explanation struct {
 
 // Condition is one series of workload_condition, with its reason.
 type Condition struct {
-	Name   string    `json:"condition"`
-	Holds  bool      `json:"holds"`
-	Reason string    `json:"reason,omitempty"`
-	Since  time.Time `json:"since,omitzero"`
+	Name   string `json:"condition"`
+	Holds  bool   `json:"holds"`
+	Reason string `json:"reason,omitempty"`
+	// Since is when the fault, the wait or the run began. It is zero unless the objects show that.
+	Since time.Time `json:"since,omitzero"`
 }
 
 // PodExplanation is a pod that is not available.
@@ -125,7 +126,7 @@ func conditionsOf(status *derive.Status) []Condition {
 	conditions := []Condition{}
 	for condition := range derive.ConditionCount {
 		if detail := status.Detail(condition); status.Defined.Has(condition) {
-			conditions = append(conditions, Condition{condition.String(), status.Holding.Has(condition), detail.Reason, timeOf(detail.Since)})
+			conditions = append(conditions, Condition{condition.String(), status.Holding.Has(condition), detail.Reason, timeOf(detail.Began)})
 		}
 	}
 	return conditions
@@ -139,7 +140,7 @@ func explainPods(view *derive.View, found *finding.Verdicts) []PodExplanation {
 	unplaced := 0
 	for _, pod := range slices.SortedFunc(slices.Values(found.Status.Evidence.Pods), func(a, b derive.UnavailablePod) int { return cluster.CompareAge(a.PodInfo, b.PodInfo) }) {
 		entry := PodExplanation{
-			Name: pod.Name, Node: pod.NodeName, Outdated: pod.Outdated, Since: timeOf(min(view.Now, pod.UnavailableSince(view.Now))),
+			Name: pod.Name, Node: pod.NodeName, Outdated: pod.Outdated, Since: timeOf(pod.FaultBegan(view.Now)),
 			Advice: adviceOf(writer.Pod(found.Workload, &pod)), Containers: writer.Containers(pod.Pod),
 		}
 		if !pod.Placed() && pod.Cause != cluster.CauseSchedulingGated {

@@ -111,7 +111,7 @@ func kindOf(object fixture.Object) (cluster.Kind, bool) {
 func (w *watched) put(objects ...fixture.Object) {
 	for _, object := range objects {
 		if kind, known := kindOf(object); known {
-			w.sink.Put(kind, object.DeepCopyObject().(cluster.Object))
+			w.sink.Put(kind, fixture.AsServed(object).(cluster.Object))
 		}
 	}
 }

@@ -16,6 +16,9 @@ type Controller struct {
 	StatefulSet *StatefulSet
 	Job         *Job // for a CronJob too
 
+	// DaemonStatus is nil unless a DaemonSet's controller has observed its spec.
+	DaemonStatus *DaemonStatus
+
 	// CreateFailure is the controller's own word on why it cannot create a pod.
 	CreateFailure string
 
@@ -25,8 +28,12 @@ type Controller struct {
 
 	Created       Time
 	LastCondition Time
-	// SpecChanged and UnobservedSince are set by a watching exporter only.
-	SpecChanged     Time
+	// UnseenUntil is the last moment at which its spec may have changed, or a pod or Job have gone, with no watch to see it.
+	// That is when its status was last written before it was first read.
+	UnseenUntil Time
+	// SpecChanged is when a watch saw that. A CronJob's status follows no change of spec, so its own starts as its last edit.
+	SpecChanged Time
+	// UnobservedSince is set by a watching exporter only.
 	UnobservedSince Time
 
 	Strategy Strategy
@@ -60,12 +67,15 @@ func CustomKey(resource string, key Key) Key { return Key{key.Namespace, resourc
 func (c *CustomWorkload) Identity() Key { return CustomKey(c.Resource, c.Key) }
 
 // Desired returns the replicas that the spec asks for.
-func (w *Controller) Desired() int {
-	if w.Deleting {
+func (c *Controller) Desired() int {
+	if c.Deleting {
 		return 0
 	}
-	return max(0, int(w.Replicas))
+	return max(0, int(c.Replicas))
 }
+
+// Retired reports whether it is a ReplicaSet that wants no pod, so that its past faults no longer matter.
+func (c *Controller) Retired() bool { return c.Kind == KindReplicaSet && c.Desired() == 0 }
 
 // StrategyType says how a workload replaces its pods.
 type StrategyType uint8
@@ -138,6 +148,13 @@ type StatefulSet struct {
 	Ordered         bool
 }
 
+// DaemonStatus is a DaemonSet controller's own count of nodes.
+type DaemonStatus struct {
+	// Desired counts the nodes that should have a pod, and Empty those of them that have none.
+	Desired, Empty int
+	Misscheduled   int
+}
+
 // Outcome is how a Job ended.
 type Outcome uint8
 
@@ -166,7 +183,11 @@ type Schedule struct {
 	// Due is nil if Text cannot be parsed.
 	Due cron.Schedule
 	// UnknownZone is set if the time zone is not known, in which case Due is in UTC.
-	UnknownZone       bool
+	UnknownZone bool
+	// LocalTime is set if it names no zone, and so follows the controller manager's. Due is then in UTC.
+	LocalTime bool
+	// DeletesAtOnce is set if a Job may be gone before the CronJob's status has noted its success.
+	DeletesAtOnce     bool
 	Last              Time
 	Active            int
 	Forbids, Replaces bool // by its concurrencyPolicy

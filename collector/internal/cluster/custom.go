@@ -21,7 +21,7 @@ func (j *joiner) completeCustom(workload *Workload, nodes *Nodes) {
 			newest = child
 		}
 		controller.StatusPods, controller.StatusReady = controller.StatusPods+child.StatusPods, controller.StatusReady+child.StatusReady
-		controller.SpecChanged = max(controller.SpecChanged, child.SpecChanged)
+		controller.SpecChanged, controller.UnseenUntil = max(controller.SpecChanged, child.SpecChanged), max(controller.UnseenUntil, child.UnseenUntil)
 		if child.Desired() > 0 {
 			controller.LastCondition = max(controller.LastCondition, child.LastCondition, child.Created)
 		}

@@ -1,13 +1,16 @@
 package cluster
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Memory is what only a watch can know of a controller's former pods. Its size is
 // bounded, it goes with its controller, and its slices are replaced, never changed.
 type Memory struct {
 	LastGone Time
-	// LastSuccess is when a CronJob's Job last succeeded, which its status misses if the Job is deleted at once.
-	LastSuccess Time
+	// LastSuccess and LastFailure are of a CronJob's Jobs. Its status misses both if a Job is deleted at once.
+	LastSuccess, LastFailure Time
 	// Vacancies are the places of broken pods that have gone and have no successor yet, oldest first.
 	Vacancies []Vacancy
 	// Failed holds the latest deleted pods that the kubelet had evicted or refused, and the first that it refused.
@@ -25,7 +28,7 @@ type Vacancy struct {
 
 const remembered = 8
 
-// keepLatest returns a new slice with the entry added. The first entry always stays, since it holds the start of the trouble.
+// keepLatest returns a new slice with the entry added. The first entry always stays, since it holds the start of the fault.
 func keepLatest[T any](entries []T, entry T) []T {
 	if len(entries) < remembered {
 		return append(slices.Clip(entries), entry)
@@ -45,9 +48,14 @@ func (s *Store) noteSpec(next, old *Controller) {
 		return
 	}
 	if old != nil && old.UID == next.UID {
-		next.SpecChanged, next.UnobservedSince = old.SpecChanged, old.UnobservedSince
+		next.UnseenUntil, next.SpecChanged, next.UnobservedSince = old.UnseenUntil, old.SpecChanged, old.UnobservedSince
 		if next.Generation != old.Generation {
 			next.SpecChanged = s.clock()
+		}
+	} else { // an object without managedFields may have changed a moment ago
+		next.UnseenUntil = cmp.Or(next.UnseenUntil, s.clock())
+		if next.Kind == KindCronJob && next.Generation > 1 {
+			next.SpecChanged = cmp.Or(next.SpecChanged, s.clock())
 		}
 	}
 	switch {
@@ -58,10 +66,17 @@ func (s *Store) noteSpec(next, old *Controller) {
 	}
 }
 
-func (s *Store) noteSuccess(job *Controller) {
-	if s.clock != nil && job.Kind == KindJob && job.Job.Outcome == Succeeded && job.Owner.Is(KindCronJob) {
-		s.remember(job.Owner, func(memory *Memory) { memory.LastSuccess = max(memory.LastSuccess, job.Job.Settled) })
+func (s *Store) noteOutcome(job *Controller) {
+	if s.clock == nil || job.Kind != KindJob || job.Job.Outcome == Unfinished || !job.Owner.Is(KindCronJob) {
+		return
 	}
+	s.remember(job.Owner, func(memory *Memory) {
+		if job.Job.Outcome == Succeeded {
+			memory.LastSuccess = max(memory.LastSuccess, job.Job.Settled)
+		} else {
+			memory.LastFailure = max(memory.LastFailure, job.Job.Settled)
+		}
+	})
 }
 
 // remember updates the memory of a stored controller only, whose deletion removes it.

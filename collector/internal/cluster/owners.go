@@ -24,17 +24,13 @@ type lineage struct {
 
 // joiner resolves owners at evaluation, since watches of different kinds are not ordered.
 type joiner struct {
-	known     KindSet
-	watched   bool
-	workloads map[ID]*Workload
-	inOrder   []*Workload // of arrival, which is nearly sorted
-	// latest is the last one looked up. The next is often the same, as a workload's objects arrive together.
-	latest      *Workload
+	known       KindSet
+	watched     bool
+	workloads   map[ID]*Workload
+	inOrder     []*Workload // of arrival, which is nearly sorted
 	controllers *controllerTables
 	// ofController holds the lineage of each controller's pods, in the order of its table.
 	ofController [KindCount][]lineage
-	// lineages spares the pods that churn has parted from their siblings a search by name.
-	lineages map[*Owner]lineage
 	// delegating holds the custom kinds that own a Deployment, StatefulSet or DaemonSet, which is the workload in their place.
 	delegating map[ID]bool
 }
@@ -47,7 +43,6 @@ func joinOwners(snapshot *Snapshot, copied *contents) {
 		delegating:  map[ID]bool{},
 		watched:     copied.watched,
 		workloads:   make(map[ID]*Workload, deployments),
-		lineages:    make(map[*Owner]lineage, deployments),
 		controllers: &copied.controllers,
 	}
 	for _, custom := range copied.customs {
@@ -63,13 +58,16 @@ func joinOwners(snapshot *Snapshot, copied *contents) {
 		join.addRevision(revision)
 	}
 	snapshot.Pods = join.addPods(copied.pods, snapshot.Nodes)
+	snapshot.HasUnlistedNodes = slices.ContainsFunc(snapshot.Pods, func(pod PodInfo) bool { return pod.Node == NoNode && pod.Placed() })
 	for _, workload := range join.inOrder {
 		if workload.Is(KindCustom) {
 			join.completeCustom(workload, snapshot.Nodes)
 		}
 		workload.Incomplete = !join.watched && !workload.Partial && lacksPods(workload)
 	}
-	workloads := slices.DeleteFunc(join.inOrder, func(workload *Workload) bool { return workload.Controller == nil && len(workload.Pods) == 0 })
+	workloads := slices.DeleteFunc(join.inOrder, func(workload *Workload) bool {
+		return workload.Controller == nil && len(workload.Pods) == 0 && len(workload.FailedWithoutJob()) == 0
+	})
 	slices.SortFunc(workloads, func(a, b *Workload) int { return a.Compare(b.ID) })
 	snapshot.Workloads = workloads
 }
@@ -92,11 +90,13 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []PodInfo {
 			unfinished++
 		} else if history := line.history(); history != nil {
 			history.add(pod)
+		} else if !j.watched && pod.Owner.Is(KindJob) && j.controllers[KindJob].get(pod.Owner.Key) == nil {
+			line.workload.historyOf(nil).add(pod)
 		}
 	}
-	members, pointers, used := make([]PodInfo, unfinished), make([]*PodInfo, unfinished), 0
-	for i := range members {
-		pointers[i] = &members[i]
+	infos, pointers, used := make([]PodInfo, unfinished), make([]*PodInfo, unfinished), 0
+	for i := range infos {
+		pointers[i] = &infos[i]
 	}
 	for i, pod := range pods {
 		if startsRun(i) {
@@ -112,7 +112,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []PodInfo {
 		workload.Pods = workload.Pods[:len(workload.Pods)+1]
 		*workload.Pods[len(workload.Pods)-1] = PodInfo{pod, line.workload, line.parent, nodes.Index(pod.NodeName)}
 	}
-	return members
+	return infos
 }
 
 func (h *History) add(finished *Pod) {
@@ -145,10 +145,6 @@ func (j *joiner) addControllers() {
 			line := j.under(controller.Owner)
 			if line.parent != nil {
 				line.parent = controller
-				if line.workload.Children == nil {
-					const usualChildren = 4
-					line.workload.Children = make([]*Controller, 0, usualChildren)
-				}
 				line.workload.Children = append(line.workload.Children, controller)
 			}
 			j.ofController[controller.Kind][index] = line
@@ -168,14 +164,12 @@ func (j *joiner) addRevision(revision *Revision) {
 }
 
 func (j *joiner) workload(id ID) *Workload {
-	if j.latest != nil && j.latest.ID == id {
-		return j.latest
+	workload := j.workloads[id]
+	if workload == nil {
+		workload = &Workload{ID: id}
+		j.workloads[id], j.inOrder = workload, append(j.inOrder, workload)
 	}
-	if j.latest = j.workloads[id]; j.latest == nil {
-		j.latest = &Workload{ID: id}
-		j.workloads[id], j.inOrder = j.latest, append(j.inOrder, j.latest)
-	}
-	return j.latest
+	return workload
 }
 
 // under returns the workload that an owner is, with its controller as the parent if that is the very object.
@@ -211,22 +205,12 @@ func (j *joiner) lineageOfKey(key ownerKey) lineage {
 }
 
 func (j *joiner) lineageOfPod(pod *Pod) lineage {
+	owner := pod.Owner
 	switch {
 	case pod.Static:
 		return lineage{workload: j.workload(ID{Namespace: pod.Namespace, Type: TypeStaticPod})}
-	case pod.Owner == nil:
+	case owner == nil:
 		return lineage{workload: j.workload(ID{Namespace: pod.Namespace, Type: TypeBarePod})}
-	}
-	line, found := j.lineages[pod.Owner]
-	if !found {
-		line = j.resolve(pod.Owner)
-		j.lineages[pod.Owner] = line
-	}
-	return line
-}
-
-func (j *joiner) resolve(owner *Owner) lineage {
-	switch {
 	case !owner.BuiltIn:
 		return j.under(owner)
 	case j.watched && intermediates.Has(owner.Kind) && !j.known.Has(owner.Kind):
@@ -247,13 +231,27 @@ func (l lineage) history() *History {
 	if l.parent == nil || l.parent.Kind == KindJob && l.parent.Job.Outcome == Succeeded {
 		return nil
 	}
-	if l.workload.History == nil {
-		l.workload.History = map[*Controller]*History{}
+	return l.workload.historyOf(l.parent)
+}
+
+// FailedWithoutJob returns the failed pods of a Job that a dump lacks, unless a pod of it has succeeded since.
+func (w *Workload) FailedWithoutJob() []*Pod {
+	history := w.History[nil]
+	if history == nil || !slices.ContainsFunc(history.Failed, func(pod *Pod) bool { return pod.Finished == history.LastFinish }) {
+		return nil
 	}
-	if l.workload.History[l.parent] == nil {
-		l.workload.History[l.parent] = &History{}
+	return history.Failed
+}
+
+// historyOf takes nil for a Job that a dump lacks.
+func (w *Workload) historyOf(parent *Controller) *History {
+	if w.History == nil {
+		w.History = map[*Controller]*History{}
 	}
-	return l.workload.History[l.parent]
+	if w.History[parent] == nil {
+		w.History[parent] = &History{}
+	}
+	return w.History[parent]
 }
 
 // lacksPods allows for a status that lags by a pod, or a dump that was taken in mid-rollout:

@@ -18,7 +18,7 @@ const (
 )
 
 // Pod is a pod's record. It is comparable, so that an update that changes nothing
-// is dropped. A finished pod has only its owner, node, times and trouble.
+// is dropped. A finished pod has only its owner, node, times and status.
 type Pod struct {
 	Key
 	PodSpec
@@ -67,4 +67,19 @@ func (p *Pod) UnavailableSince(now Time) Time {
 		return p.Created
 	}
 	return max(p.Created, p.ReadyChanged)
+}
+
+// FaultBegan returns when an unavailable pod ceased to serve, or 0 if it does not show that.
+func (p *Pod) FaultBegan(now Time) Time {
+	switch {
+	case !p.Ready && !p.HasServed():
+		return p.Created
+	case p.CrashLooping(now) != nil: // only the last of its crashes is on record
+		return 0
+	case !p.Ready:
+		return p.ReadyChanged
+	case p.Deleted > now:
+		return 0
+	}
+	return p.UnavailableSince(now)
 }

@@ -18,6 +18,8 @@ type Snapshot struct {
 	// Pods holds every pod that has not finished, in no order.
 	Pods  []PodInfo
 	Nodes *Nodes
+	// HasUnlistedNodes is set if a pod is on a node that is not among Nodes.
+	HasUnlistedNodes bool
 
 	Namespaces map[Key]*Namespace
 	Claims     map[Key]*Claim

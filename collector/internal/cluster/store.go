@@ -54,7 +54,7 @@ func (s *Store) Put(kind Kind, record Record) (previous Record) {
 	case *Controller:
 		old, _ := previous.(*Controller)
 		s.noteSpec(record, old)
-		s.noteSuccess(record)
+		s.noteOutcome(record)
 	case *CustomWorkload:
 		var old *Controller
 		if custom, found := previous.(*CustomWorkload); found {

@@ -55,7 +55,12 @@ func CauseOf(v *View, pod *cluster.PodInfo) cluster.Cause {
 }
 
 func onDeadNode(v *View, pod *cluster.PodInfo) bool {
-	return v.knows(cluster.KindNode) && pod.Placed() && !v.Nodes.Ready.Has(pod.Node)
+	return pod.Placed() && !v.Nodes.Ready.Has(pod.Node) && (pod.Node != cluster.NoNode || knowsEveryNode(v))
+}
+
+// knowsEveryNode is false if a dump lacks the node of some pod. Nothing is known of such a node, not even that it is gone.
+func knowsEveryNode(v *View) bool {
+	return v.knows(cluster.KindNode) && (!v.Options.FromDump || !v.HasUnlistedNodes)
 }
 
 // unplacedCause works out what the scheduler's message cannot name, and takes its word for the rest.
@@ -65,7 +70,7 @@ func unplacedCause(v *View, pod *cluster.PodInfo) cluster.Cause {
 		return cluster.CauseTerminating
 	case pod.Reported == cluster.CauseSchedulingGated:
 		return cluster.CauseSchedulingGated
-	case !v.knows(cluster.KindNode):
+	case !knowsEveryNode(v), v.Options.FromDump && pod.Pin != "" && pod.Owner.Is(cluster.KindDaemonSet) && v.Nodes.Index(pod.Pin) == cluster.NoNode:
 		return causeInMessage(v, pod)
 	case v.Placement.Eligible(&pod.PodSpec).Empty():
 		return cluster.CauseNoEligibleNode
@@ -100,7 +105,7 @@ func causeInMessage(v *View, pod *cluster.PodInfo) cluster.Cause {
 
 // ObstaclesFor returns the evidence for an unplaced pod's cause. It is empty if the rules here do not bear the scheduler out.
 func ObstaclesFor(v *View, pod *cluster.PodInfo, cause cluster.Cause) []placement.Obstacle {
-	if !v.knows(cluster.KindNode) {
+	if !knowsEveryNode(v) {
 		return nil
 	}
 	if found, claim := v.Placement.ClaimCause(pod); found == cause {

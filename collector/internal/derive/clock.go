@@ -1,44 +1,80 @@
 package derive
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
-// clockOf returns the moment from which a workload's deadline runs.
-func clockOf(v *View, workload *cluster.Workload, count *podCounts) cluster.Time {
-	var clock cluster.Time
+// onset finds the earliest sign of a fault. Some signs show when it began, and others only that it began no sooner.
+type onset struct{ earliest, shown cluster.Time }
+
+func (o *onset) noSoonerThan(moment cluster.Time) { o.earliest = cluster.Earliest(o.earliest, moment) }
+
+func (o *onset) at(moment cluster.Time) {
+	o.noSoonerThan(moment)
+	o.shown = cluster.Earliest(o.shown, moment)
+}
+
+// clockOf returns the moment from which a workload's deadline runs, and when its fault began, or 0 if that may have been at any time since.
+func clockOf(v *View, workload *cluster.Workload, count *podCounts) (clock, began cluster.Time) {
+	var fault onset
 	hasBrokenPod := false
 	for _, pod := range count.unavailable {
-		if !pod.misscheduled {
-			clock = cluster.Earliest(cluster.Earliest(clock, max(pod.UnavailableSince(v.Now), turnOf(count, pod))), vacantSince(workload, pod.Replaces))
-			hasBrokenPod = hasBrokenPod || !pod.Terminating()
+		if pod.misscheduled {
+			continue
 		}
+		turn := turnOf(count, pod)
+		fault.noSoonerThan(max(pod.UnavailableSince(v.Now), turn))
+		fault.noSoonerThan(vacantSince(workload, pod.Replaces))
+		if began := pod.FaultBegan(v.Now); began != 0 {
+			fault.shown = cluster.Earliest(fault.shown, max(began, turn))
+		}
+		hasBrokenPod = hasBrokenPod || !pod.Terminating()
 	}
-	if clock == 0 {
-		clock = lastActivity(workload, count)
+	if fault.earliest == 0 {
+		fault.noSoonerThan(lastActivity(workload, count))
 	}
 	if len(count.refusals) > 0 {
-		clock, hasBrokenPod = cluster.Earliest(clock, count.refusals[0].Created), true
+		fault.at(count.refusals[0].Created)
+		hasBrokenPod = true
 	}
 	if count.present < count.desired {
+		fault.shown = cluster.Earliest(fault.shown, refusedSince(workload))
 		for parent, history := range workload.History {
 			for _, vacancy := range history.Vacancies {
-				if parent.Kind != cluster.KindReplicaSet || parent.Desired() > 0 {
-					clock = cluster.Earliest(clock, vacantSince(workload, vacancy))
+				if !parent.Retired() {
+					fault.noSoonerThan(vacantSince(workload, vacancy))
 				}
 			}
 		}
 	}
 	if deployment := workload.Controller.Deployment; deployment != nil && hasBrokenPod {
-		clock = cluster.Earliest(clock, deployment.UnavailableSince)
+		fault.at(deployment.UnavailableSince)
 	}
+	clock = fault.earliest
 	if count.outdated > 0 {
 		clock = max(clock, count.progress)
 	}
-	if clock == 0 { // hand-written objects have no times
-		return v.Now
+	if fault.shown <= fault.earliest {
+		began = fault.shown
 	}
-	return clock
+	return cmp.Or(clock, v.Now), began // hand-written objects have no times
+}
+
+// refusedSince returns when a ReplicaSet or ReplicationController began to report that it cannot create pods, or 0.
+func refusedSince(workload *cluster.Workload) (since cluster.Time) {
+	for _, controller := range controllersOf(workload) {
+		if controller.Deployment == nil && controller.CreateFailure != "" && !controller.Retired() {
+			since = cluster.Earliest(since, controller.LastCondition) // they have no other condition
+		}
+	}
+	return since
+}
+
+func controllersOf(workload *cluster.Workload) []*cluster.Controller {
+	return append(slices.Clip(workload.Children), workload.Controller)
 }
 
 // turnOf returns when the turn came of a new pod that queued behind others, as for a host port, or else 0.
@@ -65,7 +101,7 @@ func vacantSince(workload *cluster.Workload, vacancy cluster.Vacancy) cluster.Ti
 
 func lastActivity(workload *cluster.Workload, count *podCounts) cluster.Time {
 	controller := workload.Controller
-	latest := max(controller.Created, controller.LastCondition, controller.SpecChanged, count.newestEmptyNode)
+	latest := max(controller.Created, controller.LastCondition, controller.UnseenUntil, controller.SpecChanged, count.newestEmptyNode)
 	for _, history := range workload.History {
 		latest = max(latest, history.LastGone)
 	}

@@ -1,6 +1,8 @@
 package derive
 
 import (
+	"slices"
+
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
@@ -48,11 +50,14 @@ const (
 	jobConditions        ConditionSet = 1<<Complete | 1<<Suspended | 1<<Failed | 1<<Progressing | 1<<Running | 1<<Waiting
 )
 
-// Detail explains a condition that holds. Either field may be unset.
+// Detail explains a condition that holds. Any field but Condition may be unset.
 type Detail struct {
 	Condition Condition
 	Reason    string
-	Since     cluster.Time
+	// Since is the moment from which the deadline runs.
+	Since cluster.Time
+	// Began is when the fault, the wait or the run began, where the objects show that.
+	Began cluster.Time
 }
 
 // Status is a workload's conditions and pod counts.
@@ -78,9 +83,9 @@ func (s *Status) set(condition Condition, holds bool) {
 	}
 }
 
-func (s *Status) explain(condition Condition, reason string, since cluster.Time) {
-	s.set(condition, true)
-	s.Details = append(s.Details, Detail{condition, reason, since})
+func (s *Status) explain(detail Detail) {
+	s.set(detail.Condition, true)
+	s.Details = append(s.Details, detail)
 }
 
 // Detail returns the explanation of a condition, which is empty unless the condition holds.
@@ -148,6 +153,11 @@ func statusByPodsAlone(v *View, workload *cluster.Workload) Status {
 	status.Counted = !cluster.IsBuiltInType(workload.Type) && !workload.Incomplete
 	if evidence := status.Evidence; evidence != nil {
 		evidence.judgeEachPod(v, v.Options.Deadlines[cluster.KindPod])
+		// A watch is about to bring the controller, which may show a rollout.
+		evidence.MakingWay = v.Watched && !status.Counted || slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return Leaving(v, pod) })
+	}
+	if failed := workload.FailedWithoutJob(); len(failed) > 0 {
+		status.evidence().FailedPods, status.evidence().Failing = slices.SortedFunc(slices.Values(failed), lastFinishedFirst), true
 	}
 	return status
 }
@@ -184,24 +194,21 @@ func setConditions(v *View, workload *cluster.Workload, count *podCounts, status
 		return
 	}
 	if reason := count.hold(workload); controller.Observed && reason != "" {
-		status.explain(Suspended, reason, 0)
+		status.explain(Detail{Condition: Suspended, Reason: reason})
 		return
 	}
-	clock, deadline := clockOf(v, workload, count), deadlineOf(v, controller)
+	detail, deadline := Detail{Condition: Progressing}, deadlineOf(v, controller)
+	detail.Since, detail.Began = clockOf(v, workload, count)
 	switch {
 	case controller.Deleting:
-		status.explain(Progressing, "", clock)
 	case !controller.Observed:
 		if since := controller.UnobservedSince; since != 0 && v.Now >= since.Add(deadline) {
-			status.explain(Failed, ReasonNotObserved, since)
-		} else {
-			status.explain(Progressing, "", clock)
+			detail = Detail{Condition: Failed, Reason: ReasonNotObserved, Since: since}
 		}
-	case v.Now > clock.Add(deadline) || controller.Deployment != nil && controller.Deployment.DeadlineExceeded:
-		status.explain(Failed, count.failureReason(controller), clock)
-	default:
-		status.explain(Progressing, "", clock)
+	case v.Now > detail.Since.Add(deadline) || controller.Deployment != nil && controller.Deployment.DeadlineExceeded:
+		detail.Condition, detail.Reason = Failed, count.failureReason(controller)
 	}
+	status.explain(detail)
 }
 
 // maxUnavailable resolves a Deployment's budget as its controller does. It is 0 for other kinds.

@@ -14,8 +14,8 @@ type podCounts struct {
 	outdated, surplus, misscheduled int
 	// held counts the outdated pods that a partition protects.
 	held int
-	// missingOnReadyNodes counts a DaemonSet's ready nodes that have no pod.
-	missingOnReadyNodes int
+	// missingOnReadyNode is set if a DaemonSet lacks a pod, and a ready node has none.
+	missingOnReadyNode bool
 	// newestEmptyNode is the creation of the newest node on which a DaemonSet has no pod.
 	newestEmptyNode cluster.Time
 	// oldPodLeaving is set while an outdated pod is terminating within its grace period.
@@ -48,26 +48,27 @@ type place struct {
 func countPods(v *View, workload *cluster.Workload) (podCounts, bool) {
 	controller := workload.Controller
 	latest, known := latestTemplateOf(v, workload)
-	if !known || controller.Kind == cluster.KindDaemonSet && !v.knows(cluster.KindNode) {
+	// Without Nodes, a DaemonSet's status stands in for them. A watching exporter waits for them.
+	if !known || controller.Kind == cluster.KindDaemonSet && !v.knows(cluster.KindNode) && (v.Watched || controller.DaemonStatus == nil) {
 		return podCounts{}, false
 	}
 	count := podCounts{desired: controller.Desired()}
 	var daemons *daemonNodes
 	if controller.Kind == cluster.KindDaemonSet {
-		daemons = &daemonNodes{daemonTargets(v, controller), v.Nodes.None(), v.Nodes.None()}
+		daemons = daemonNodesOf(v, workload)
 	}
 	minReady := cluster.Seconds(controller.MinReady)
 	for _, pod := range workload.Pods {
 		if pod.Parent == nil {
 			continue
 		}
-		where, node := placeOf(v, controller, pod, daemons)
+		where := placeOf(controller, pod, daemons)
 		available, outdated := pod.Available(v.Now, minReady), !latest.isCurrent(pod)
 		if !available {
 			count.unavailable = append(count.unavailable, UnavailablePod{pod, CauseOf(v, pod), outdated, where})
 		}
 		if pod.Terminating() {
-			count.oldPodLeaving = count.oldPodLeaving || outdated && v.Now <= pod.Deleted
+			count.oldPodLeaving = count.oldPodLeaving || outdated && Leaving(v, pod)
 			continue
 		}
 		if outdated {
@@ -79,15 +80,12 @@ func countPods(v *View, workload *cluster.Workload) (podCounts, bool) {
 			count.progress = max(count.progress, pod.ReadyChanged.Add(minReady))
 		}
 		count.add(where, available)
-		if daemons != nil && !where.misscheduled {
-			daemons.filled.Add(node)
-			if available {
-				daemons.served.Add(node)
-			}
+		if daemons != nil && !where.misscheduled && !where.outOfRange {
+			daemons.fill(pod, available)
 		}
 	}
 	if daemons != nil {
-		countByNode(v, &count, daemons)
+		daemons.countByNode(&count)
 	} else if extra := count.present - count.desired; extra > 0 {
 		count.surplus, count.present = count.surplus+extra, count.desired
 	}
@@ -113,54 +111,16 @@ func (c *podCounts) add(where place, available bool) {
 	}
 }
 
-type daemonNodes struct{ desired, filled, served cluster.NodeSet }
-
-// daemonTargets returns the nodes that should run a DaemonSet's pod.
-func daemonTargets(v *View, set *cluster.Controller) cluster.NodeSet {
-	if set.Deleting {
-		return v.Nodes.None()
-	}
-	return v.Placement.Eligible(set.Template).Clone()
-}
-
-// daemonNode returns the node that a DaemonSet's pod is on or meant for.
-func daemonNode(v *View, pod *cluster.PodInfo) int32 {
-	if pod.Placed() {
-		return pod.Node
-	}
-	return v.Nodes.Index(pod.Pin)
-}
-
-func placeOf(v *View, controller *cluster.Controller, pod *cluster.PodInfo, daemons *daemonNodes) (where place, node int32) {
+func placeOf(controller *cluster.Controller, pod *cluster.PodInfo, daemons *daemonNodes) (where place) {
 	switch {
-	case daemons != nil:
-		node = daemonNode(v, pod)
-		if !daemons.desired.Has(node) {
-			where.outOfRange, where.misscheduled = controller.Deleting, !controller.Deleting
-		}
+	case daemons != nil && !daemons.wants(pod):
+		where.outOfRange, where.misscheduled = controller.Deleting, !controller.Deleting
 	case controller.StatefulSet != nil:
 		_, number, numbered := ordinal(pod.Name)
 		offset, wanted := desiredOffset(controller, number)
 		where.offset, where.outOfRange = offset, !numbered || !wanted
 	}
-	return where, node
-}
-
-// countByNode turns a DaemonSet's pod counts into node counts, since a surge puts two pods on a node.
-func countByNode(v *View, count *podCounts, daemons *daemonNodes) {
-	filled := daemons.filled.CountShared(daemons.desired)
-	count.desired = daemons.desired.Count()
-	count.surplus += count.present - filled
-	count.present = filled
-	count.available = daemons.served.CountShared(daemons.desired)
-	count.serving = count.available
-	for index := range daemons.desired.Exclude(daemons.filled).All() {
-		node := v.Nodes.List[index]
-		count.newestEmptyNode = max(count.newestEmptyNode, node.Created)
-		if node.Ready {
-			count.missingOnReadyNodes++
-		}
-	}
+	return where
 }
 
 func (c *podCounts) complete() bool {
@@ -222,7 +182,7 @@ func (c *podCounts) failureReason(controller *cluster.Controller) string {
 		return cluster.CauseRejected.String()
 	}
 	// A dead node touches every DaemonSet and has its own alert. It must not hide their own faults.
-	if controller.Kind == cluster.KindDaemonSet && (causes[cluster.CauseNodeNotReady] < counted || c.missingOnReadyNodes > 0) {
+	if controller.Kind == cluster.KindDaemonSet && (causes[cluster.CauseNodeNotReady] < counted || c.missingOnReadyNode) {
 		causes[cluster.CauseNodeNotReady] = 0
 	}
 	return causes.commonest()

@@ -11,14 +11,18 @@ import (
 type Evidence struct {
 	// Pods are those that are not available, in no order.
 	Pods []UnavailablePod
+	// FailedPods are those of a Job that was not read, the last to finish first.
+	FailedPods []*cluster.Pod
 	// Missing counts the desired pods that do not exist.
 	Missing int
 	// Broken counts the desired pods that are unavailable with a fault of their own, or after having served.
 	Broken int
-	// Unattended counts the pods that are in trouble or have been starting for too long, where each pod is judged by itself.
+	// Unattended counts the pods that have a fault or have been starting for too long, where each pod is judged by itself.
 	Unattended int
 	// Failing is set if this is more than an ordinary start or rollout, whether or not the deadline has passed.
 	Failing bool
+	// MakingWay is set while a new pod may just be waiting for an old one's port, room or quota.
+	MakingWay bool
 
 	// Refused is the first pod that the kubelet refused.
 	Refused *cluster.Pod
@@ -44,10 +48,11 @@ func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *S
 		evidence.Refused = count.refusals[0]
 	}
 	if evidence.Missing > 0 || count.outdated > 0 { // a surge pod may be refused too
-		evidence.CreateFailure = createFailure(v, workload, slices.Concat(workload.Children, []*cluster.Controller{workload.Controller}))
+		evidence.CreateFailure = createFailure(v, workload, controllersOf(workload))
 	}
 	deadline := deadlineOf(v, workload.Controller)
-	waitIsOrdinary := makingWay(v, count, status)
+	evidence.MakingWay = status.Holding.Has(Progressing) && makingWay(v, count, status.Detail(Progressing).Since)
+	waitIsOrdinary := evidence.MakingWay && count.available > 0
 	failing := count.refusals != nil || evidence.CreateFailure != "" && !waitIsOrdinary
 	for _, pod := range count.unavailable {
 		switch {
@@ -74,32 +79,35 @@ func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *S
 	return evidence
 }
 
-// makingWay reports whether a new pod may just be waiting for an old one's port, room or quota, while other pods come up or go.
-func makingWay(v *View, count *podCounts, status *Status) bool {
-	inMotion := func(pod UnavailablePod) bool {
-		comingUp := count.outdated > 0 && pod.Placed() && (pod.Cause == cluster.CauseStarting || pod.Cause == cluster.CauseNotReady)
-		return comingUp || pod.Cause == cluster.CauseTerminating && v.Now <= pod.Deleted
-	}
-	justProgressed := count.outdated > 0 && v.Now < status.Detail(Progressing).Since.Add(settling)
-	return count.available > 0 && (justProgressed || slices.ContainsFunc(count.unavailable, inMotion))
+// makingWay reports whether a pod is leaving, or a rollout has a pod coming up or has just moved on.
+func makingWay(v *View, count *podCounts, clock cluster.Time) bool {
+	rollingOut := count.outdated > 0
+	return rollingOut && v.Now < clock.Add(settling) || slices.ContainsFunc(count.unavailable, func(pod UnavailablePod) bool {
+		return Leaving(v, pod.PodInfo) || rollingOut && pod.Placed() && !pod.Terminating()
+	})
+}
+
+// Leaving reports whether a pod is shutting down within its grace period, so that what it holds is about to come free.
+func Leaving(v *View, pod *cluster.PodInfo) bool {
+	return pod.Terminating() && v.Now <= pod.Deleted && !onDeadNode(v, pod)
 }
 
 // judgeEachPod is for the workloads that WorkloadPodsUnavailable covers.
-func (t *Evidence) judgeEachPod(v *View, deadline cluster.Seconds) {
-	for _, pod := range t.Pods {
+func (e *Evidence) judgeEachPod(v *View, deadline cluster.Seconds) {
+	for _, pod := range e.Pods {
 		switch pod.Cause {
 		case cluster.CauseTerminating, cluster.CauseSchedulingGated, cluster.CauseUnknown:
 		case cluster.CauseStarting:
 			if !pod.Ready && pod.Created != 0 && v.Now > pod.Created.Add(deadline) {
-				t.Unattended++
+				e.Unattended++
 			}
 		case cluster.CausePortConflict: // it has an alert of its own
-			t.Failing = true
+			e.Failing = true
 		default:
-			t.Unattended++
+			e.Unattended++
 		}
 	}
-	t.Failing = t.Failing || t.Unattended > 0
+	e.Failing = e.Failing || e.Unattended > 0
 }
 
 // createFailure prefers a condition to an Event, and passes over an Event from before the newest pod was created.
@@ -110,7 +118,7 @@ func createFailure(v *View, workload *cluster.Workload, controllers []*cluster.C
 	}
 	var fromCondition, fromEvent string
 	for _, controller := range controllers {
-		if controller.Kind == cluster.KindReplicaSet && controller.Desired() == 0 {
+		if controller.Retired() {
 			continue
 		}
 		fromCondition = max(fromCondition, controller.CreateFailure)

@@ -33,7 +33,7 @@ func jobStatus(v *View, workload *cluster.Workload) Status {
 	case controller.Job.Outcome != cluster.Unfinished:
 		status.settle(workload, controller)
 	case controller.Job.Suspended:
-		status.explain(Suspended, ReasonSuspended, 0)
+		status.explain(Detail{Condition: Suspended, Reason: ReasonSuspended})
 	default:
 		judgeRuns(v, workload, []*cluster.Controller{controller}, &status)
 	}
@@ -45,26 +45,24 @@ func (s *Status) settle(workload *cluster.Workload, job *cluster.Controller) {
 		s.set(Complete, true)
 		return
 	}
-	s.explain(Failed, job.Job.FailureReason, job.Job.Settled)
+	s.explain(Detail{Failed, job.Job.FailureReason, job.Job.Settled, job.Job.Settled})
 	run := &FailedRun{Job: job}
-	if history := workload.History[job]; history != nil {
+	if history := workload.History[job]; history != nil && len(history.Failed) > 0 {
 		// The first of History.Failed may be remembered and no longer exist, so the last to finish is the safer one to name.
-		for _, pod := range history.Failed {
-			if run.Pod == nil || cmp.Or(cmp.Compare(pod.Finished, run.Pod.Finished), strings.Compare(pod.Name, run.Pod.Name)) > 0 {
-				run.Pod = pod
-			}
-		}
+		run.Pod = slices.MinFunc(history.Failed, lastFinishedFirst)
 	}
 	s.evidence().FailedRun = run
+}
+
+func lastFinishedFirst(a, b *cluster.Pod) int {
+	return cmp.Or(cmp.Compare(b.Finished, a.Finished), strings.Compare(b.Name, a.Name))
 }
 
 func judgeCronJob(v *View, workload *cluster.Workload, status *Status) {
 	cronJob := workload.Controller
 	// History limits may have removed the Job that succeeded last.
-	lastSuccess := cronJob.Job.Settled
-	if history := workload.History[cronJob]; history != nil {
-		lastSuccess = max(lastSuccess, history.LastSuccess)
-	}
+	history := cmp.Or(workload.History[cronJob], &cluster.History{})
+	lastSuccess := max(cronJob.Job.Settled, history.LastSuccess)
 	var newest *cluster.Controller
 	var active, unfinished []*cluster.Controller
 	for _, job := range workload.Children {
@@ -79,9 +77,14 @@ func judgeCronJob(v *View, workload *cluster.Workload, status *Status) {
 	}
 	schedule := cronJob.Job.Schedule
 	runIsGone := schedule.Last != 0 && schedule.Active+len(unfinished) == 0 && (newest == nil || max(newest.Created, newest.Job.Settled) < schedule.Last)
+	var unseenSuccess cluster.Time // the last moment at which a run may have succeeded and left no trace
+	if schedule.DeletesAtOnce {
+		unseenSuccess = cronJob.UnseenUntil
+	}
 	switch {
+	case runIsGone && max(lastSuccess, history.LastFailure) < schedule.Last && schedule.Last <= unseenSuccess: // it is neither known to be Complete nor Failed
 	case runIsGone && lastSuccess < schedule.Last:
-		status.explain(Failed, ReasonRunNotSuccessful, schedule.Last)
+		status.explain(Detail{Condition: Failed, Reason: ReasonRunNotSuccessful, Since: schedule.Last})
 		status.evidence().FailedRun = &FailedRun{}
 	case lastSuccess != 0 && (newest == nil || lastSuccess > newest.Job.Settled):
 		status.set(Complete, true)
@@ -91,8 +94,8 @@ func judgeCronJob(v *View, workload *cluster.Workload, status *Status) {
 		}
 	}
 	if cronJob.Job.Suspended {
-		status.explain(Suspended, ReasonSuspended, 0)
-	} else if missed := missedSchedule(v, workload, unfinished, lastSuccess); missed != nil {
+		status.explain(Detail{Condition: Suspended, Reason: ReasonSuspended})
+	} else if missed := missedSchedule(v, workload, unfinished, max(lastSuccess, unseenSuccess)); missed != nil {
 		status.evidence().MissedSchedule = missed
 	}
 	judgeRuns(v, workload, active, status)
@@ -157,7 +160,7 @@ func judgeRuns(v *View, workload *cluster.Workload, jobs []*cluster.Controller, 
 				status.Evidence.OverdueRun = &OverdueRun{job, seen.running, limit}
 			}
 		case !job.Job.ManagedAway:
-			since := max(started, history.LastFinish, history.LastGone, seen.stopped)
+			since := max(started, history.LastFinish, history.LastGone, seen.stopped, job.UnseenUntil, job.SpecChanged)
 			// A pod that ran and was then removed took its finish with it. Its successor's creation stands in.
 			if int(job.Job.FinishedPods) > history.Finished {
 				since = max(since, seen.firstCreated)
@@ -169,7 +172,7 @@ func judgeRuns(v *View, workload *cluster.Workload, jobs []*cluster.Controller, 
 		}
 	}
 	if status.Holding.Has(Running) {
-		status.explain(Progressing, "", runningSince)
+		status.explain(Detail{Condition: Progressing, Since: runningSince, Began: runningSince})
 	}
 	if len(waiting) > 0 {
 		explainWait(v, workload, waiting, &causes, waitingSince, status)
@@ -178,7 +181,7 @@ func judgeRuns(v *View, workload *cluster.Workload, jobs []*cluster.Controller, 
 
 func explainWait(v *View, workload *cluster.Workload, jobs []*cluster.Controller, causes *Causes, since cluster.Time, status *Status) {
 	reason, evidence := causes.commonest(), status.evidence()
-	status.explain(Waiting, reason, since)
+	status.explain(Detail{Waiting, reason, since, since})
 	if reason == ReasonPodsNotCreated {
 		evidence.Missing, evidence.CreateFailure = 1, createFailure(v, workload, jobs)
 	}

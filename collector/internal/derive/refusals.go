@@ -60,8 +60,7 @@ func refusalsSinceReady(workload *cluster.Workload) []*cluster.Pod {
 	var refusals []*cluster.Pod
 	for parent, history := range workload.History {
 		for _, pod := range history.Failed {
-			retired := parent.Kind == cluster.KindReplicaSet && parent.Desired() == 0
-			if pod.Reported == cluster.CauseRejected && pod.Finished >= lastReady && !retired {
+			if pod.Reported == cluster.CauseRejected && pod.Finished >= lastReady && !parent.Retired() {
 				refusals = append(refusals, pod)
 			}
 		}

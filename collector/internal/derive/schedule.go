@@ -2,7 +2,11 @@ package derive
 
 import (
 	"slices"
+	"sync"
 	"time"
+	_ "time/tzdata" // the image has no zone files
+
+	"github.com/robfig/cron/v3"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
@@ -48,17 +52,64 @@ func missedSchedule(v *View, workload *cluster.Workload, unfinished []*cluster.C
 	if schedule.Due == nil {
 		return &MissedSchedule{Cause: ScheduleInvalid}
 	}
+	missed := missedBy(v, workload, schedule.Due, unfinished, lastSuccess)
+	fields, hasZone := schedule.Due.(*cron.SpecSchedule) // "@every" has none
+	if missed == nil || !schedule.LocalTime || !hasZone || schedule.Last == 0 {
+		return missed
+	}
+	// The controller manager's zone is not in the API, so any zone in which the last run was on time may be it.
+	fitsAZone := false
+	for _, zone := range possibleZones() {
+		local := *fields
+		local.Location = zone
+		if dueBy(&local, schedule.Last-1, 1, schedule.Last) == 0 {
+			continue
+		}
+		missedThere := missedBy(v, workload, &local, unfinished, lastSuccess)
+		if missedThere == nil {
+			return nil
+		}
+		if !fitsAZone {
+			missed, fitsAZone = missedThere, true
+		}
+	}
+	return missed
+}
+
+// possibleZones are the offsets of whole hours, UTC first, and a zone for each other offset and each common rule of summer time.
+var possibleZones = sync.OnceValue(func() (zones []*time.Location) {
+	for hours := range 15 {
+		zones = append(zones, time.FixedZone("", hours*60*60))
+	}
+	for hours := range 12 {
+		zones = append(zones, time.FixedZone("", -(hours+1)*60*60))
+	}
+	for _, name := range []string{
+		"Europe/London", "Europe/Berlin", "Europe/Helsinki", "Asia/Jerusalem", "Australia/Sydney", "Australia/Adelaide", "Pacific/Auckland",
+		"America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles", "America/Halifax", "America/St_Johns", "America/Santiago",
+		"Asia/Tehran", "Asia/Kabul", "Asia/Kolkata", "Asia/Kathmandu", "Asia/Yangon", "Australia/Darwin",
+	} {
+		if zone, err := time.LoadLocation(name); err == nil {
+			zones = append(zones, zone)
+		}
+	}
+	return zones
+})
+
+func missedBy(v *View, workload *cluster.Workload, dueTimes cron.Schedule, unfinished []*cluster.Controller, lastSuccess cluster.Time) *MissedSchedule {
+	cronJob := workload.Controller
+	schedule := cronJob.Job.Schedule
 	// A change of spec may have altered the schedule or ended a suspension, so no earlier due time counts.
 	validFrom := max(cronJob.Created, cronJob.SpecChanged)
 	longOverdue := func(since cluster.Time) bool {
-		return v.Now >= since.Add(heldFor) && dueBy(schedule, since, heldDueTimes, v.Now) != 0
+		return v.Now >= since.Add(heldFor) && dueBy(dueTimes, since, heldDueTimes, v.Now) != 0
 	}
 	if len(unfinished) == 0 {
 		lastStart := max(validFrom, schedule.Last)
 		for _, job := range workload.Children {
 			lastStart = max(lastStart, job.Created)
 		}
-		due := dueBy(schedule, lastStart, 1, v.Now.Add(-startGrace))
+		due := dueBy(dueTimes, lastStart, 1, v.Now.Add(-startGrace))
 		if due == 0 || schedule.Active > 0 {
 			return nil
 		}
@@ -70,20 +121,20 @@ func missedSchedule(v *View, workload *cluster.Workload, unfinished []*cluster.C
 	}
 	oldest := slices.MinFunc(unfinished, compareRuns)
 	if since := max(validFrom, schedule.Last, oldest.Created); schedule.Forbids && longOverdue(since) {
-		return &MissedSchedule{Cause: ScheduleHeldUp, Due: dueBy(schedule, since, 1, v.Now), Job: oldest}
+		return &MissedSchedule{Cause: ScheduleHeldUp, Due: dueBy(dueTimes, since, 1, v.Now), Job: oldest}
 	}
 	if since := max(validFrom, lastSuccess); schedule.Replaces && longOverdue(since) {
-		return &MissedSchedule{Cause: ScheduleReplaced, Due: dueBy(schedule, since, 1, v.Now)}
+		return &MissedSchedule{Cause: ScheduleReplaced, Due: dueBy(dueTimes, since, 1, v.Now)}
 	}
 	return nil
 }
 
 // dueBy returns the nth due time after a moment, or 0 if that lies beyond the limit.
-func dueBy(schedule *cluster.Schedule, after cluster.Time, nth int, limit cluster.Time) cluster.Time {
+func dueBy(dueTimes cron.Schedule, after cluster.Time, nth int, limit cluster.Time) cluster.Time {
 	due := time.Unix(int64(after), 0)
 	for range nth {
 		// A date that never comes, such as 30 February, gives the zero time.
-		if due = schedule.Due.Next(due); due.IsZero() || due.Unix() > int64(limit) {
+		if due = dueTimes.Next(due); due.IsZero() || due.Unix() > int64(limit) {
 			return 0
 		}
 	}

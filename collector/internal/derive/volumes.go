@@ -84,7 +84,7 @@ func templateClaims(v *View, workload *cluster.Workload, template string) (Templ
 	for _, claim := range v.claims[prefix] {
 		if _, wanted := desiredOffset(set, claim.ordinal); wanted {
 			judged := v.Placement.ClaimNamed(claim.Key)
-			if judged.State == placement.ClaimUnknown {
+			if judged.State == placement.ClaimUnknown || judged.State == placement.ClaimStranded && !knowsEveryNode(v) {
 				return claims, false
 			}
 			record(judged)

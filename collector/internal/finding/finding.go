@@ -68,6 +68,9 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 	workload, evidence := verdicts.Workload, verdicts.Status.Evidence
 	switch problem.Kind {
 	case PodsFailing:
+		if len(evidence.FailedPods) > 0 && evidence.Unattended == 0 {
+			return Pods, failedWithoutJob(workload, evidence.FailedPods)
+		}
 		return Pods, podsFinding(w, verdicts)
 	case Restarting:
 		return Pods, restarting(w, evidence.Restarting)

@@ -182,11 +182,7 @@ func (p *problems) addDeadlocks(verdicts *Verdicts) {
 
 // waitsForOwnPort reports whether a new pod only waits for an old one to go, as in many an ordinary rollout.
 func waitsForOwnPort(verdicts *Verdicts) bool {
-	status := &verdicts.Status
-	leaving := status.Outdated > 0 || hasUnavailable(status, func(cause cluster.Cause) bool { return cause == cluster.CauseTerminating })
-	// Without its controller, a rollout cannot be ruled out.
-	unknown := status.Evidence != nil && !status.Counted
-	if !unknown && (!leaving || !status.Holding.Has(derive.Progressing)) {
+	if evidence := verdicts.Status.Evidence; evidence == nil || !evidence.MakingWay {
 		return false
 	}
 	for _, closure := range verdicts.Ports.Closures {

@@ -5,7 +5,7 @@ import "github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 // LeftOutWithout tells people which gauges go when a kind is unknown.
 var LeftOutWithout = [cluster.KindCount]string{
 	cluster.KindNode: "workload_topology_*, workload_port_conflict_*, workload_rollout_*, workload_node_resource_*, " +
-		"the causes that need a node, such as NodeNotReady, workload_condition and workload_replicas_* of DaemonSets, " +
+		"the causes that need a node, such as NodeNotReady, workload_condition and workload_replicas_* of DaemonSets unless a dump or one list has their status, " +
 		"and workload_volume_* where a volume is tied to nodes",
 	cluster.KindNamespace:             "workload_rollout_* where an anti-affinity term selects namespaces by label",
 	cluster.KindPod:                   "every workload_* gauge",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -68,40 +69,49 @@ func standing(story *collector.Explanation) string {
 	if story.Outdated > 0 {
 		text += fmt.Sprintf(", %d outdated", story.Outdated)
 	}
+	const unjudged = "It could not be judged as a whole, because its controller or some of its pods could not be read."
 	switch {
+	case !story.Judged && story.Available+len(story.Pods) == 0:
+		return unjudged
 	case !story.Judged:
-		return "It could not be judged as a whole, because its controller or some of its pods could not be read."
+		return fmt.Sprintf("%s seen, %d available. %s", counted(story.Available+len(story.Pods), "pod"), story.Available, unjudged)
 	case len(story.Findings) == 0:
 		return text + ". It has no finding."
 	}
 	return text + "."
 }
 
+// ago gives the two largest units of an age, as in " for 1h 40m".
 func ago(at, since time.Time) string {
 	if since.IsZero() || since.After(at) {
 		return ""
 	}
-	return " for " + model.Duration(at.Sub(since)).String()
+	units := durationUnit.FindAllString(model.Duration(at.Sub(since).Truncate(time.Second)).String(), 2)
+	return " for " + strings.Join(units, " ")
 }
 
+var durationUnit = regexp.MustCompile(`\d+[a-z]`)
+
+// conditions leaves out those that the count of pods has told, and a reason that a finding will tell.
 func (p *page) conditions(story *collector.Explanation) {
-	var holding, not []string
+	running := slices.Contains(story.Conditions, collector.Condition{Name: "Running", Holds: true})
+	var sentences []string
 	for _, condition := range story.Conditions {
-		if !condition.Holds {
-			not = append(not, condition.Name)
+		if !condition.Holds || slices.Contains([]string{"Available", "Operational", "Running"}, condition.Name) {
 			continue
 		}
+		if running && condition.Name == "Progressing" { // they hold together, and this one has the time
+			condition.Name = "Running"
+		}
 		text := condition.Name + ago(story.At, condition.Since)
-		if condition.Reason != "" {
+		if condition.Reason != "" && condition.Reason != condition.Name &&
+			!slices.ContainsFunc(story.Findings, func(found collector.Finding) bool { return found.Cause == condition.Reason }) {
 			text += " (" + condition.Reason + ")"
 		}
-		holding = append(holding, text)
+		sentences = append(sentences, text+".")
 	}
-	if len(holding) > 0 {
-		p.line(1, "", "It is: "+strings.Join(holding, ", ")+".")
-	}
-	if len(not) > 0 {
-		p.line(1, faint, "It is not: "+strings.Join(not, ", ")+".")
+	if len(sentences) > 0 {
+		p.line(1, "", strings.Join(sentences, " "))
 	}
 }
 

@@ -78,13 +78,14 @@ func (s *Sink) PutCustom(resource CustomResource, object *unstructured.Unstructu
 		s.Store.Delete(cluster.KindCustom, resource.Key(object))
 		return false
 	}
+	statusWritten, restWritten := lastWrites(object.GetManagedFields())
 	s.put(cluster.KindCustom, &cluster.CustomWorkload{
 		Resource: shared(resource.String()),
 		Type:     workloadType(object.GetAPIVersion(), object.GetKind()),
 		Controller: &cluster.Controller{
 			Key: Key(object), Kind: cluster.KindCustom, UID: uid(object.GetUID()),
 			Labels: sharedLabels(object.GetLabels()), Settings: settings(object.GetAnnotations()),
-			Generation: object.GetGeneration(), Observed: true, Replicas: replicas,
+			Generation: object.GetGeneration(), Observed: true, Replicas: replicas, UnseenUntil: max(statusWritten, restWritten),
 			Created: Time(new(object.GetCreationTimestamp())), Deleting: object.GetDeletionTimestamp() != nil,
 		},
 	})

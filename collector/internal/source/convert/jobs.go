@@ -58,6 +58,9 @@ func cronJob(object *batchv1.CronJob) cluster.Record {
 	record := controller(cluster.KindCronJob, &object.ObjectMeta, object.Generation, &spec.Template)
 	record.Replicas = parallelism(spec)
 	record.Job = &cluster.Job{Suspended: ptr.Deref(object.Spec.Suspend, false), Settled: Time(object.Status.LastSuccessfulTime)}
+	if object.Generation > 1 {
+		_, record.SpecChanged = lastWrites(object.ManagedFields)
+	}
 	var problems []cluster.InvalidAnnotation
 	if record.Job.Schedule, problems = schedule(object); problems != nil {
 		record.Settings = cmp.Or(record.Settings, &cluster.Settings{})
@@ -73,10 +76,13 @@ func schedule(object *batchv1.CronJob) (parsed *cluster.Schedule, problems []clu
 		Text: clusterText(spec.Schedule), Last: Time(object.Status.LastScheduleTime), Active: len(object.Status.Active),
 		Forbids: spec.ConcurrencyPolicy == batchv1.ForbidConcurrent, Replaces: spec.ConcurrencyPolicy == batchv1.ReplaceConcurrent,
 	}
+	const statusLag = 10
+	parsed.DeletesAtOnce = ptr.Deref(spec.JobTemplate.Spec.TTLSecondsAfterFinished, statusLag) < statusLag
+	parsed.LocalTime = spec.TimeZone == nil
 	zone, fields := ptr.Deref(spec.TimeZone, "UTC"), spec.Schedule
 	if prefix, rest, _ := strings.Cut(fields, " "); strings.HasPrefix(prefix, "TZ=") || strings.HasPrefix(prefix, "CRON_TZ=") {
 		_, zone, _ = strings.Cut(prefix, "=")
-		fields = rest
+		fields, parsed.LocalTime = rest, false
 	}
 	if _, err := time.LoadLocation(zone); err != nil || strings.Contains(zone, " ") {
 		problems = append(problems, invalid("spec.timeZone", zone, "a time zone such as Europe/Paris; UTC is used instead"))

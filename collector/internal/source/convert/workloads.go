@@ -27,6 +27,7 @@ func controller(kind cluster.Kind, meta *metav1.ObjectMeta, observedGeneration i
 		Created:    Time(&meta.CreationTimestamp),
 		Deleting:   meta.DeletionTimestamp != nil,
 	}
+	record.UnseenUntil, _ = lastWrites(meta.ManagedFields)
 	// A custom kind's ReplicaSet stands in for an object that may not be read.
 	if !cluster.BelongsToOwner(kind, record.Owner) || !record.Owner.BuiltIn && len(template.Spec.Containers) > 0 {
 		record.Labels, record.Settings = sharedLabels(meta.Labels), settings(meta.Annotations)
@@ -35,6 +36,19 @@ func controller(kind cluster.Kind, meta *metav1.ObjectMeta, observedGeneration i
 		record.Template.Pin = cmp.Or(template.Spec.NodeName, record.Template.Pin)
 	}
 	return record
+}
+
+// lastWrites returns when an object's status was last written, and when the rest of it was. The second misses
+// "kubectl scale", for which the API server records no time.
+func lastWrites(entries []metav1.ManagedFieldsEntry) (status, rest cluster.Time) {
+	for _, entry := range entries {
+		if entry.Subresource == "status" {
+			status = max(status, Time(entry.Time))
+		} else {
+			rest = max(rest, Time(entry.Time))
+		}
+	}
+	return status, rest
 }
 
 // templateDigest ignores the hash label, as the Deployment controller does when it compares templates.
@@ -180,6 +194,11 @@ func daemonSet(object *appsv1.DaemonSet) cluster.Record {
 		record.Strategy.MaxSurge = budget(rolling.MaxSurge, cluster.Budget{})
 	}
 	record.StatusPods, record.StatusReady = object.Status.CurrentNumberScheduled, object.Status.NumberReady
+	// No controller writes a status without a generation, or with more nodes scheduled than desired.
+	status := &object.Status
+	if desired, scheduled := int(status.DesiredNumberScheduled), int(status.CurrentNumberScheduled); record.Observed && status.ObservedGeneration > 0 && desired >= scheduled {
+		record.DaemonStatus = &cluster.DaemonStatus{Desired: desired, Empty: desired - scheduled, Misscheduled: int(status.NumberMisscheduled)}
+	}
 	for _, condition := range object.Status.Conditions {
 		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime))
 	}

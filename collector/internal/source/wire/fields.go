@@ -42,6 +42,9 @@ func allBut[Message any](names ...string) fields {
 // Templates stay whole, since a change to any part of one starts a rollout.
 func unread(kind cluster.Kind) fields {
 	object := fields{"ObjectMeta": drop("ManagedFields")}
+	if cluster.WorkloadKinds.Has(kind) {
+		object.within("ObjectMeta", fields{"ManagedFields": allBut[metav1.ManagedFieldsEntry]("Time", "Subresource")})
+	}
 	switch kind {
 	case cluster.KindPod:
 		volume := fields{"VolumeSource": drop("ConfigMap", "Secret", "Projected", "DownwardAPI")}
