@@ -43,7 +43,7 @@ func newClient(base *rest.Config, kind cluster.Kind, resource schema.GroupVersio
 		dial = (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}).DialContext
 	}
 	c := &client{
-		kind: kind, resource: resource, dialer: connrotation.NewDialer(inBatches(dial)), decoder: wire.NewDecoder(kind),
+		kind: kind, resource: resource, dialer: connrotation.NewDialer(dial), decoder: wire.NewDecoder(kind),
 		slowestList: 30 * time.Second, slowestPlugin: time.Minute, idle: make(chan struct{}, 1),
 	}
 	c.idle <- struct{}{}
