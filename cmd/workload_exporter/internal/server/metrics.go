@@ -2,30 +2,29 @@ package server
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/s2"
 )
 
 // maxRenderings bounds the memory that slow readers can hold. Past it, those of the oldest rendering are cut off.
 const maxRenderings = 12
 
-// metricsHandler evaluates once for all the scrapes that wait, and keeps only
-// the compressed result. No reader holds a lock, a snapshot or the plain text.
+// blockSize bounds the plain text that a rendering or a reader holds at a time.
+const blockSize = 64 << 10
+
+// metricsHandler evaluates once for all the scrapes that wait, and keeps the result
+// packed with S2, which costs little. No reader holds a lock, a snapshot or the plain text.
 type metricsHandler struct {
 	source Source
 	logger *slog.Logger
-
-	// zipper belongs to the one rendering that is running.
-	zipper zipper
 
 	mutex sync.Mutex
 	// latest is closed when the newest rendering is done.
@@ -38,7 +37,7 @@ type metricsHandler struct {
 
 type rendering struct {
 	done    chan struct{}
-	zipped  []byte
+	packed  []byte
 	err     error
 	readers map[*http.ResponseController]struct{}
 }
@@ -54,28 +53,10 @@ func (h *metricsHandler) ServeHTTP(w http.ResponseWriter, request *http.Request)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	w.Header().Set("Vary", "Accept-Encoding")
-	if err := send(w, result.zipped, slices.ContainsFunc(request.Header.Values("Accept-Encoding"), gzipEntry.MatchString)); err != nil {
+	if _, err := io.Copy(w, s2.NewReader(bytes.NewReader(result.packed), s2.ReaderMaxBlockSize(blockSize))); err != nil {
 		h.logger.Debug("A scrape ended early", "err", err)
 	}
 }
-
-func send(w http.ResponseWriter, zipped []byte, asGzip bool) error {
-	if asGzip {
-		w.Header().Set("Content-Encoding", "gzip")
-		w.Header().Set("Content-Length", strconv.Itoa(len(zipped)))
-		_, err := w.Write(zipped)
-		return err
-	}
-	plain, err := gzip.NewReader(bytes.NewReader(zipped))
-	if err == nil {
-		_, err = io.Copy(w, plain)
-	}
-	return err
-}
-
-// gzipEntry matches gzip in Accept-Encoding, unless its weight is 0. A middleware would compress once for each reader.
-var gzipEntry = regexp.MustCompile(`(?i)\bgzip\s*(,|$|;\s*q=[0.]*[1-9])`)
 
 func (h *metricsHandler) join(reader *http.ResponseController) *rendering {
 	h.mutex.Lock()
@@ -117,5 +98,8 @@ func (h *metricsHandler) render(result *rendering, after <-chan struct{}) {
 	h.next = nil
 	h.mutex.Unlock()
 
-	result.zipped, result.err = h.zipper.zip(h.source.WriteText)
+	var packed bytes.Buffer
+	packer := s2.NewWriter(&packed, s2.WriterBlockSize(blockSize), s2.WriterConcurrency(1))
+	result.err = errors.Join(h.source.WriteText(packer), packer.Close())
+	result.packed = packed.Bytes()
 }

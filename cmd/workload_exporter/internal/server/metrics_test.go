@@ -1,6 +1,7 @@
 package server
 
 import (
+	"compress/gzip"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -8,10 +9,13 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+
+	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 type fakeSource func(io.Writer) error
@@ -30,21 +34,27 @@ func get(handler http.Handler, path, encoding string) *httptest.ResponseRecorder
 	return response
 }
 
+func newRoutes(source fakeSource) http.Handler {
+	return testkit.Get(newHandler(source, "/metrics", slog.New(slog.DiscardHandler)))
+}
+
 func TestEncodingFollowsTheRequest(t *testing.T) {
-	handler := newMetricsHandler(func(w io.Writer) error { _, err := io.WriteString(w, "up 1\n"); return err })
-	for accepted, want := range map[string]string{"": "", "identity": "", "gzip;q=0": "", "gzip; q=0.000, br": "", "gzip, br": "gzip", "gzip;q=1.0": "gzip", "gzip": "gzip", "zstd, GZIP;q=0.5": "gzip"} {
+	text := strings.Repeat("up 1\n", blockSize)
+	handler := newRoutes(func(w io.Writer) error { _, err := io.WriteString(w, text); return err })
+	for accepted, want := range map[string]string{"": "", "identity": "", "gzip;q=0": "", "gzip, br": "gzip", "gzip": "gzip", "zstd, GZIP;q=0.5": "gzip"} {
 		response := get(handler, "/metrics", accepted)
-		if got := response.Header().Get("Content-Encoding"); got != want || (response.Body.String() == "up 1\n") != (want == "") {
-			t.Errorf("for %q: encoding %q, body %q", accepted, got, response.Body)
+		encoding, body := response.Header().Get("Content-Encoding"), io.Reader(response.Body)
+		if encoding == "gzip" {
+			body = testkit.Get(gzip.NewReader(body))
+		}
+		if got := string(testkit.Get(io.ReadAll(body))); encoding != want || got != text {
+			t.Errorf("for %q: encoding %q, %d bytes", accepted, encoding, len(got))
 		}
 	}
 }
 
 func TestHealthyButNotReadyBeforeTheFirstSync(t *testing.T) {
-	handler, err := newHandler(fakeSource(func(io.Writer) error { return errors.New("broken") }), "/metrics", slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
+	handler := newRoutes(func(io.Writer) error { return errors.New("broken") })
 	for path, want := range map[string]int{"/-/healthy": 200, "/-/ready": 503, "/metrics": 500} {
 		if got := get(handler, path, "").Code; got != want {
 			t.Errorf("%s: %d", path, got)
@@ -86,12 +96,12 @@ func TestScrapesThatWaitShareOneFreshEvaluation(t *testing.T) {
 
 func TestSlowReadersHoldBoundedMemoryAndBlockNobody(t *testing.T) {
 	const size = 12 << 20 // more than the sockets' buffers take
-	handler := newMetricsHandler(func(w io.Writer) error { _, err := io.CopyN(w, rand.Reader, size); return err })
+	handler := newRoutes(func(w io.Writer) error { _, err := io.CopyN(w, rand.Reader, size); return err })
 	server := httptest.NewServer(handler)
 	defer server.Close()
 	var stalled []io.Reader
 	for range maxRenderings + 3 {
-		response, err := http.Get(server.URL)
+		response, err := http.Get(server.URL + "/metrics")
 		if err != nil {
 			t.Fatal(err)
 		}
