@@ -144,7 +144,9 @@ func explainPods(view *derive.View, found *finding.Verdicts) []PodExplanation {
 			Advice: adviceOf(writer.Pod(found.Workload, &pod)), Containers: writer.Containers(pod.Pod),
 		}
 		if !pod.Placed() && pod.Cause != cluster.CauseSchedulingGated {
-			entry.Scheduler = pod.Message
+			if pod.Message != nil {
+				entry.Scheduler = pod.Message.Quote
+			}
 			if unplaced++; unplaced <= explainedPods {
 				for _, obstacle := range view.Placement.AllObstacles(pod.PodInfo) {
 					entry.Obstacles = append(entry.Obstacles, Obstacle{

@@ -90,6 +90,7 @@ func (s Series) matches(pattern Series) bool {
 
 // Check returns an error for each expectation that does not hold.
 // The lines are such as these:
+//
 //	name{label="value"} 3      the matching series exist and add up to 3
 //	name{label="value"} none   there are none
 //	name{label="value"} zero   there are none, or they add up to 0

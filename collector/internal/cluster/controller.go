@@ -20,7 +20,7 @@ type Controller struct {
 	DaemonStatus *DaemonStatus
 
 	// CreateFailure is the controller's own word on why it cannot create a pod.
-	CreateFailure string
+	CreateFailure *Message
 
 	Generation     int64
 	Revision       int64  // of a ReplicaSet; a DaemonSet's template generation

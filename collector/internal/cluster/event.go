@@ -26,8 +26,7 @@ const (
 type Event struct {
 	Key
 	Container string
-	// Message is bounded. For a probe it is one of a few fixed phrases, since a probe's output may hold secrets.
-	Message string
+	Message   *Message
 	// UID is the Event's own, and About that of the object.
 	UID, About UID
 	Last       Time
@@ -40,7 +39,7 @@ func EventKey(kind Kind, object Key, topic EventTopic) Key {
 
 // supersedes breaks a tie by the message, so that the order of arrival cannot matter.
 func (e *Event) supersedes(other *Event) bool {
-	return cmp.Or(cmp.Compare(e.Last, other.Last), strings.Compare(e.Message, other.Message)) > 0
+	return e.Last > other.Last || e.Last == other.Last && EitherMessage(other.Message, e.Message) != other.Message
 }
 
 // MaxEvents bounds the Events that are kept, whatever a storm sends.

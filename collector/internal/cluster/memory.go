@@ -188,7 +188,7 @@ func keepEvidence(next, old *Pod, now Time) {
 		if container.LastRun == nil && container.Restarts > 0 {
 			container.LastRun = earlier.LastRun
 		}
-		if container.Message == "" && container.Image == earlier.Image && (container.Reported == earlier.Reported || container.BackingOff()) {
+		if container.Message == nil && container.Image == earlier.Image && (container.Reported == earlier.Reported || container.BackingOff()) {
 			container.Message = earlier.Message
 		}
 	}

@@ -6,10 +6,13 @@ type PodStatus struct {
 	Reported Cause
 	// Evicted is set for a failed pod that the kubelet ended. One that it refused has the cause Rejected.
 	Evicted bool
-	// Reason and Message are the kubelet's on a failed pod. For an unplaced one, Message is the scheduler's, or names its gates.
-	Reason, Message string
-	NominatedNode   string
-	Finalizers      []string
+	// Reason and Message are the kubelet's on a failed pod. For an unplaced one, Message is the scheduler's.
+	Reason  string
+	Message *Message
+	// Gate is the first of its scheduling gates.
+	Gate          string
+	NominatedNode string
+	Finalizers    []string
 	// Containers holds those that are not ready, or that have restarted often.
 	Containers []Container
 	// Replaces is set by a watching exporter on a pod that has taken the place of a broken one, until it is available.
@@ -25,7 +28,8 @@ type Container struct {
 	// Reported is ImagePull, ConfigError, or CrashLoop for a command that cannot start.
 	Reported Cause
 	// Waiting is the kubelet's reason, and Message its words. A container's own termination message is never kept.
-	Waiting, Message string
+	Waiting string
+	Message *Message
 	// LastRun is nil if the kubelet has none on record.
 	LastRun      *Run
 	RunningSince Time

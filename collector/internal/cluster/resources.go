@@ -94,7 +94,7 @@ const (
 type ResizeStage struct {
 	State   ResizeState
 	Since   Time
-	Message string
+	Message *Message
 }
 
 // ContainerDrift is a resource whose three quantities differ in one container.

@@ -1,12 +1,40 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
+
+// Message is what is kept of a component's message. It is shared, and must not be changed.
+type Message struct {
+	// Component wrote it, as in "the kubelet".
+	Component string
+	// Phrase and Remedy hold only fixed words, amounts and names, so they are fit for a label. Remedy may be empty.
+	Phrase, Remedy string
+	// Quote is the text itself, masked. It must never reach a label.
+	Quote string
+	// Fields are the names and amounts that its form takes from it. For the cause Quota they start with the quota and the requests.
+	Fields [4]string
+	// Cause is set where the message names one.
+	Cause Cause
+	// Partial is set if the text says more than Phrase does.
+	Partial bool
+}
+
+// Says reports whether there is a message, and it names that cause.
+func (m *Message) Says(cause Cause) bool { return m != nil && m.Cause == cause }
+
+// EitherMessage picks one of two, either of which may be nil, so that the order of arrival cannot matter.
+func EitherMessage(a, b *Message) *Message {
+	if a == nil || b != nil && cmp.Or(strings.Compare(a.Phrase, b.Phrase), strings.Compare(a.Quote, b.Quote)) < 0 {
+		return b
+	}
+	return a
+}
 
 // Plain makes text from a cluster fit for a label or a terminal: one line of
 // valid UTF-8, with no control characters and at most limit bytes.

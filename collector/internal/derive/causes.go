@@ -3,7 +3,6 @@ package derive
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
@@ -86,19 +85,11 @@ func unplacedCause(v *View, pod *cluster.PodInfo) cluster.Cause {
 
 // causeInMessage is for a dump that lacks the objects from which a cause would be worked out. A watching exporter waits for them.
 func causeInMessage(v *View, pod *cluster.PodInfo) cluster.Cause {
-	says := func(fragments ...string) bool {
-		return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(pod.Message, fragment) })
-	}
 	switch {
 	case v.Watched:
 		return cluster.CauseUnknown
-	case pod.Reported != cluster.CauseUnschedulable:
-	case says("free ports"):
-		return cluster.CausePortConflict
-	case says("PersistentVolumeClaims", "persistentvolumeclaim"):
-		return cluster.CauseVolumeUnbound
-	case says("untolerated taint", "node affinity/selector", "were unschedulable", "no nodes available"):
-		return cluster.CauseNoEligibleNode
+	case pod.Message != nil:
+		return cmp.Or(pod.Message.Cause, pod.Reported)
 	}
 	return cmp.Or(pod.Reported, cluster.CauseStarting)
 }

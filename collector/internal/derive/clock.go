@@ -66,7 +66,7 @@ func clockOf(v *View, workload *cluster.Workload, count *podCounts) (clock, bega
 // refusedSince returns when a ReplicaSet or ReplicationController began to report that it cannot create pods, or 0.
 func refusedSince(workload *cluster.Workload) (since cluster.Time) {
 	for _, controller := range controllersOf(workload) {
-		if controller.Deployment == nil && controller.CreateFailure != "" && !controller.Retired() {
+		if controller.Deployment == nil && controller.CreateFailure != nil && !controller.Retired() {
 			since = cluster.Earliest(since, controller.LastCondition) // they have no other condition
 		}
 	}

@@ -29,7 +29,7 @@ type Evidence struct {
 	// HaltedAt is the pod that an ordered StatefulSet waits for in vain.
 	HaltedAt *UnavailablePod
 	// CreateFailure is the controller's word on why it cannot create a pod.
-	CreateFailure string
+	CreateFailure *cluster.Message
 	Restarting    *Restart
 
 	// WaitedTooLong is set for a Job that has had no running pod for longer than a queue for room explains.
@@ -53,7 +53,7 @@ func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *S
 	deadline := deadlineOf(v, workload.Controller)
 	evidence.MakingWay = status.Holding.Has(Progressing) && makingWay(v, count, status.Detail(Progressing).Since)
 	waitIsOrdinary := evidence.MakingWay && count.available > 0
-	failing := count.refusals != nil || evidence.CreateFailure != "" && !waitIsOrdinary
+	failing := count.refusals != nil || evidence.CreateFailure != nil && !waitIsOrdinary
 	for _, pod := range count.unavailable {
 		switch {
 		case pod.misscheduled:
@@ -111,19 +111,19 @@ func (e *Evidence) judgeEachPod(v *View, deadline cluster.Seconds) {
 }
 
 // createFailure prefers a condition to an Event, and passes over an Event from before the newest pod was created.
-func createFailure(v *View, workload *cluster.Workload, controllers []*cluster.Controller) string {
+func createFailure(v *View, workload *cluster.Workload, controllers []*cluster.Controller) *cluster.Message {
 	var newestPod cluster.Time
 	for _, pod := range workload.Pods {
 		newestPod = max(newestPod, pod.Created)
 	}
-	var fromCondition, fromEvent string
+	var fromCondition, fromEvent *cluster.Message
 	for _, controller := range controllers {
 		if controller.Retired() {
 			continue
 		}
-		fromCondition = max(fromCondition, controller.CreateFailure)
+		fromCondition = cluster.EitherMessage(fromCondition, controller.CreateFailure)
 		if event := v.Event(controller.Kind, controller.Key, cluster.EventCreate); event != nil && event.About.Matches(controller.UID) && event.Last >= newestPod {
-			fromEvent = max(fromEvent, event.Message)
+			fromEvent = cluster.EitherMessage(fromEvent, event.Message)
 		}
 	}
 	return cmp.Or(fromCondition, fromEvent)

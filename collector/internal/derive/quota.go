@@ -2,7 +2,6 @@ package derive
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,23 +65,19 @@ func quotasHaveRoom(v *View, pod *cluster.PodInfo) bool {
 	return true
 }
 
-// exceededQuota matches the refusal of the API server's ResourceQuota admission.
-var exceededQuota = regexp.MustCompile(`exceeded quota: ([^ ,]+)(?:, requested: (\S+), used: )?`)
-
 // quotaStillRefuses reports whether a refusal is a quota's, and would be given again. A ReplicaSet keeps
 // the last one while it backs off, which can be minutes after the quota has room.
-func quotaStillRefuses(v *View, namespace, refusal string) bool {
-	match := exceededQuota.FindStringSubmatch(refusal)
-	if match == nil || !v.knows(cluster.KindQuota) {
-		return match != nil
+func quotaStillRefuses(v *View, namespace string, refusal *cluster.Message) bool {
+	if !refusal.Says(cluster.CauseQuota) || !v.knows(cluster.KindQuota) {
+		return refusal.Says(cluster.CauseQuota)
 	}
-	at := slices.IndexFunc(v.Quotas[namespace], func(quota *cluster.Quota) bool { return quota.Name == match[1] })
+	at := slices.IndexFunc(v.Quotas[namespace], func(quota *cluster.Quota) bool { return quota.Name == refusal.Fields[0] })
 	if at < 0 {
 		return false
 	}
 	// The amounts are the refusal's, since admission may add requests that the template does not show.
 	quota := v.Quotas[namespace][at]
-	for request := range strings.SplitSeq(match[2], ",") {
+	for request := range strings.SplitSeq(refusal.Fields[1], ",") {
 		name, text, _ := strings.Cut(request, "=")
 		quantity, err := resource.ParseQuantity(text)
 		if err != nil {

@@ -30,7 +30,7 @@ type Stall struct {
 	Obstacles []placement.Obstacle
 	// Quota is the limit that refuses it, and Refusal the controller's word on that. Either may be missing.
 	Quota   *QuotaLimit
-	Refusal string
+	Refusal *cluster.Message
 	// Growable is set if more nodes could mend it.
 	Growable bool
 }

@@ -31,7 +31,7 @@ type MissedSchedule struct {
 	// Job is the one that is in the way.
 	Job *cluster.Controller
 	// CreateFailure is the controller's word on why it cannot create the next Job.
-	CreateFailure string
+	CreateFailure *cluster.Message
 	// Quota is one that has no room for another Job.
 	Quota *cluster.Quota
 }

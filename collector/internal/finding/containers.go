@@ -3,8 +3,6 @@ package finding
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
@@ -37,46 +35,21 @@ func eventOf(w Writer, pod *cluster.Pod, topics ...cluster.EventTopic) (*cluster
 	return nil, ""
 }
 
-// pullFailures turns a registry's answer into a phrase that stays the same from one try to the next.
-var pullFailures = []struct {
-	fragments      []string
-	phrase, remedy string
-}{
-	{[]string{"invalidimagename"}, "the name is not valid", "Correct the image name, or roll back."},
-	{[]string{"errimageneverpull"}, "it is not on the node, and imagePullPolicy is Never", "Load the image onto the node, or change imagePullPolicy."},
-	{[]string{"toomanyrequests", "429 too many"}, "the registry limits the rate of pulls", "Give the pod an imagePullSecret for that registry, or use a mirror."},
-	{[]string{"no match for platform"}, "it is not built for the node's platform", "Build it for that platform, or select nodes by kubernetes.io/arch."},
-	{[]string{"unauthorized", "denied", "forbidden", "authorization failed"}, "the registry denies access", "Correct the image name or the pod's imagePullSecrets."},
-	{[]string{"not found", "manifest unknown"}, "the registry does not have it", "Correct the image name or tag, push the image, or roll back."},
-	{[]string{"dial tcp", "no such host", "timeout", "x509", "tls:"}, "the node cannot reach the registry", "Correct the image name, or repair the registry or the node's route to it."},
+// cannot explains a container that has never run, by the message on it.
+func cannot(w Writer, pod *cluster.Pod, container *cluster.Container, what, generalRemedy string) Finding {
+	return Finding{
+		Container: container.Name, Evidence: because(containerOf(pod, container)+" cannot "+what, container.Message),
+		Remedy: advice(container.Message, generalRemedy, describePod(pod)), Detail: w.quoted(container.Message),
+	}
 }
 
 func imagePull(w Writer, pod *cluster.Pod) Finding {
 	container := reporting(pod, cluster.CauseImagePull)
-	found := Finding{Container: container.Name, Remedy: "Correct the image name, tag or pull secret, or roll back.", Detail: w.quoted("The kubelet", container.Message)}
-	answer, phrase := strings.ToLower(container.Waiting+" "+container.Message), ""
-	for _, failure := range pullFailures {
-		if slices.ContainsFunc(failure.fragments, func(fragment string) bool { return strings.Contains(answer, fragment) }) {
-			phrase, found.Remedy = ": "+failure.phrase, failure.remedy
-			break
-		}
-	}
-	found.Evidence = containerOf(pod, container) + " cannot pull image " + container.Image + phrase + "."
-	return found
+	return cannot(w, pod, container, "pull image "+container.Image, "Check the image name, tag and pull secret, or roll back.")
 }
 
-func configError(pod *cluster.Pod) Finding {
-	container := reporting(pod, cluster.CauseConfigError)
-	found := Finding{Container: container.Name, Evidence: because(containerOf(pod, container)+" cannot be created", container.Message)}
-	switch {
-	case strings.Contains(container.Message, "couldn't find key"):
-		found.Remedy = "Add that key, or correct the reference to it. The kubelet then starts the container by itself."
-	case strings.Contains(container.Message, "not found"):
-		found.Remedy = "Create that Secret or ConfigMap in namespace " + pod.Namespace + ", or correct the reference to it. The kubelet then starts the container by itself."
-	default:
-		found.Remedy = "Correct that setting in the pod template, or roll back."
-	}
-	return found
+func configError(w Writer, pod *cluster.Pod) Finding {
+	return cannot(w, pod, reporting(pod, cluster.CauseConfigError), "be created", "Correct the pod template, or roll back.")
 }
 
 // Exit codes of a process that SIGKILL or SIGTERM ended.
@@ -97,39 +70,42 @@ func crashLoop(w Writer, pod *cluster.Pod, container *cluster.Container) Finding
 	return found
 }
 
-// endingOf says how a container's last run ended.
-func endingOf(w Writer, pod *cluster.Pod, container *cluster.Container, what string, logFlags ...string) Finding {
-	found, subject := Finding{Container: container.Name}, containerOf(pod, container)
-	log := kubectl(pod.Namespace, append([]string{"logs", pod.Name, "-c", container.Name}, logFlags...)...)
-	run := container.LastRun
+// endingOf says how a container's last run ended, or only what became of it if that is not on record.
+func endingOf(w Writer, pod *cluster.Pod, container *cluster.Container, unrecorded string, logFlags ...string) Finding {
+	if container.Reported == cluster.CauseCrashLoop {
+		return cannot(w, pod, container, "start", "Check the container's command, arguments and mounts. It never ran, so it has no log.")
+	}
+	found, run := Finding{Container: container.Name}, container.LastRun
+	ending, remedy := unrecorded, choose(pod.Owner.Is(cluster.KindJob), "Read its log", "Read its log, then fix the fault or roll back")
 	probe, probeTopic := eventOf(w, pod, cluster.EventLivenessProbe, cluster.EventStartupProbe)
 	switch {
-	case container.Reported == cluster.CauseCrashLoop:
-		found.Evidence = because(subject+" cannot start", container.Message)
-		found.Remedy = "Correct the container's command, arguments or mounts, or roll back. It never ran, so it has no log."
 	case run != nil && run.Reason == "OOMKilled" && container.MemoryLimit > 0:
-		found.Evidence = subject + " " + what + ": it was OOMKilled at its memory limit of " + Quantity("memory", container.MemoryLimit) + "."
-		found.Remedy = "Raise the memory limit, or find what uses the memory: " + log
+		ending, remedy = "was OOMKilled at its memory limit of "+Quantity("memory", container.MemoryLimit), "Raise the memory limit, or find what uses the memory"
 	case run != nil && run.Reason == "OOMKilled":
-		found.Evidence = subject + " " + what + ": it was OOMKilled when node " + pod.NodeName + " ran out of memory. It has no memory limit."
-		found.Remedy = "Raise its memory request to what it really uses, or find what uses the memory: " + log
+		ending = "has no memory limit, and was OOMKilled when node " + pod.NodeName + " ran out of memory"
+		remedy = "Raise its memory request to what it really uses, or find what uses the memory"
 	case probe != nil && (probe.Container == "" || probe.Container == container.Name):
-		found.Evidence = subject + " " + what + ": it fails its " + string(probeTopic) + " probe."
-		found.Remedy = "Correct the probe or give it more time, or find why the container does not answer: " + log
-		found.Detail = w.quoted("The probe", probe.Message)
+		ending, remedy = "fails its "+string(probeTopic)+" probe", "Correct the probe or give it more time, or find why the container does not answer"
+		found.Detail = w.probeResult(probe)
 	case run == nil:
-		found.Evidence, found.Remedy = subject+" "+what+".", "Read its log, then fix the fault or roll back: "+log
 	case run.ExitCode == exitKilled || run.ExitCode == exitTerminated:
-		found.Evidence = fmt.Sprintf("%s %s: it was killed, with exit code %d.", subject, what, run.ExitCode)
-		found.Remedy = "Check its liveness probe, which is the usual cause, and read its log: " + log
+		ending, remedy = fmt.Sprint("was killed, with exit code ", run.ExitCode), "Check its liveness probe, which is the usual cause, and read its log"
 	case run.ExitCode == 0:
-		found.Evidence = subject + " " + what + ": it ends with exit code 0."
-		found.Remedy = "Keep its process in the foreground, or run it as a Job if it is meant to end. Read its log: " + log
+		ending, remedy = "ended with exit code 0", "Keep its process in the foreground, or run it as a Job if it is meant to end. Read its log"
 	default:
-		found.Evidence = fmt.Sprintf("%s %s: it ends with exit code %d.", subject, what, run.ExitCode)
-		found.Remedy = "Read its log, then fix the fault or roll back: " + log
+		ending = fmt.Sprint("ended with exit code ", run.ExitCode)
 	}
+	found.Evidence = containerOf(pod, container) + " " + ending + "."
+	found.Remedy = remedy + ": " + kubectl(pod.Namespace, append([]string{"logs", pod.Name, "-c", container.Name}, logFlags...)...)
 	return found
+}
+
+// probeResult is a detail, since a probe can fail in another way at each try.
+func (w Writer) probeResult(probe *cluster.Event) string {
+	if !w.detailed || probe.Message == nil || probe.Message.Phrase == "" {
+		return ""
+	}
+	return "The probe says: " + probe.Message.Phrase + "."
 }
 
 func notReady(w Writer, pod *cluster.Pod) Finding {
@@ -137,7 +113,7 @@ func notReady(w Writer, pod *cluster.Pod) Finding {
 	if container.Name == "" {
 		return Finding{
 			Evidence: "Pod " + pod.Name + " is not Ready, although none of its containers says why.",
-			Remedy:   "Check its readiness gates, and the controller that should set them: " + kubectl(pod.Namespace, "describe pod", pod.Name),
+			Remedy:   "Check its readiness gates, and the controller that should set them: " + describePod(pod),
 		}
 	}
 	if container.RunningSince == 0 && container.LastRun != nil {
@@ -148,13 +124,12 @@ func notReady(w Writer, pod *cluster.Pod) Finding {
 		Remedy: "Check its readiness probe and what that depends on, or roll back. Read its log: " + kubectl(pod.Namespace, "logs", pod.Name, "-c", container.Name),
 	}
 	if probe, topic := eventOf(w, pod, cluster.EventReadinessProbe, cluster.EventStartupProbe); probe != nil {
-		found.Evidence, found.Detail = containerOf(pod, container)+" runs but fails its "+string(topic)+" probe.", w.quoted("The probe", probe.Message)
+		found.Evidence, found.Detail = containerOf(pod, container)+" runs but fails its "+string(topic)+" probe.", w.probeResult(probe)
 	}
 	return found
 }
 
 func starting(w Writer, pod *cluster.PodInfo) Finding {
-	describe := kubectl(pod.Namespace, "describe pod", pod.Name)
 	switch {
 	case !pod.Placed():
 		return Finding{
@@ -177,22 +152,15 @@ func starting(w Writer, pod *cluster.PodInfo) Finding {
 			Remedy: "Read what it waits for: " + kubectl(pod.Namespace, "logs", pod.Name, "-c", container.Name),
 		}
 	}
-	found := Finding{Container: container.Name, Evidence: "Pod " + pod.Name + " has not started on node " + pod.NodeName + "."}
-	if container.Name != "" {
-		found.Evidence = containerOf(pod.Pod, container) + " has not started on node " + pod.NodeName + "."
-	}
+	statement := choose(container.Name == "", "Pod "+pod.Name, containerOf(pod.Pod, container)) + " has not started on node " + pod.NodeName
 	event, topic := eventOf(w, pod.Pod, cluster.EventAttach, cluster.EventMount, cluster.EventSandbox)
-	switch {
-	case event == nil:
-		found.Remedy = "Look for a slow image pull, a volume or a network that hangs: " + describe
-		return found
-	case topic == cluster.EventSandbox:
-		found.Remedy = "Check the network plugin and the container runtime on that node, or cordon it and delete the pod."
-	case strings.Contains(event.Message, "not found") || strings.Contains(event.Message, "non-existent"):
-		found.Remedy = "Create what is missing in namespace " + pod.Namespace + ", or correct the volume. The kubelet then mounts it by itself."
-	default:
-		found.Remedy = "Check the volume, and its storage driver on that node: " + describe
+	if event == nil {
+		return Finding{Container: container.Name, Evidence: statement + ".", Remedy: "Look for a slow image pull, a volume or a network that hangs: " + describePod(pod.Pod)}
 	}
-	found.Evidence = because(strings.TrimSuffix(found.Evidence, "."), event.Message)
-	return found
+	general := choose(topic == cluster.EventSandbox,
+		"Check the network plugin and the container runtime on that node, or cordon it and delete the pod.", "Check the volume, and its storage driver on that node.")
+	return Finding{
+		Container: container.Name, Evidence: because(statement, event.Message),
+		Remedy: advice(event.Message, general, describePod(pod.Pod)), Detail: w.quoted(event.Message),
+	}
 }

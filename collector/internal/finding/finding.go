@@ -69,7 +69,7 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 	switch problem.Kind {
 	case PodsFailing:
 		if len(evidence.FailedPods) > 0 && evidence.Unattended == 0 {
-			return Pods, failedWithoutJob(workload, evidence.FailedPods)
+			return Pods, failedWithoutJob(w, workload, evidence.FailedPods)
 		}
 		return Pods, podsFinding(w, verdicts)
 	case Restarting:

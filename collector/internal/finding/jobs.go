@@ -1,7 +1,9 @@
 package finding
 
 import (
-	"strings"
+	"cmp"
+
+	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
@@ -17,9 +19,9 @@ func overdueRun(workload *cluster.Workload, run *derive.OverdueRun) Finding {
 }
 
 func failedRun(w Writer, workload *cluster.Workload, run *derive.FailedRun, failure derive.Detail) Finding {
-	again := "Then delete the Job and create it again."
+	again := "delete the Job and create it again."
 	if workload.Is(cluster.KindCronJob) {
-		again = `Then wait for the next run, or start one with "` + kubectl(workload.Namespace, "create job", workload.Name+"-again", "--from=cronjob/"+workload.Name) + `".`
+		again = `wait for the next run, or start one with "` + kubectl(workload.Namespace, "create job", workload.Name+"-again", "--from=cronjob/"+workload.Name) + `".`
 	}
 	if run.Job == nil {
 		return Finding{
@@ -28,40 +30,52 @@ func failedRun(w Writer, workload *cluster.Workload, run *derive.FailedRun, fail
 			Detail: w.detail(func() string { return "That run was due at " + moment(failure.Since) + "." }),
 		}
 	}
-	found := Finding{Cause: failure.Reason, Evidence: "Job " + run.Job.Name + " failed with " + failure.Reason + "."}
-	pod := run.Pod
+	var found Finding
+	if run.Pod != nil {
+		found = failedPod(w, run.Pod)
+	}
 	switch {
-	case failure.Reason == "DeadlineExceeded":
-		found.Remedy = "Find out what slowed it, or raise activeDeadlineSeconds. " + again
-	case pod == nil:
-		found.Evidence += " None of its pods is left."
-		found.Remedy = "Look in your log store, or set restartPolicy: Never so that a pod that fails is kept. " + again
-	default:
-		found.Remedy = "Mend that. " + again
+	case failure.Reason == batchv1.JobReasonDeadlineExceeded:
+		found.Remedy = "Find out what slowed it, or raise activeDeadlineSeconds. Then " + again
+	case run.Pod == nil:
+		found.Evidence = "None of its pods is left."
+		found.Remedy = "Look in your log store, or set restartPolicy: Never so that a pod that fails is kept. Then " + again
+	default: // the pod's remedy may end in a command to paste
+		found.Remedy = "Once the fault is mended, " + again + " " + found.Remedy
 	}
-	if pod == nil {
-		return found
+	found.Cause = failure.Reason
+	found.Evidence = sentences("Job "+run.Job.Name+" failed"+choose(failure.Reason == string(batchv1.JobFailed), "", " with "+failure.Reason)+".", found.Evidence)
+	return found
+}
+
+// failedWithoutJob tells of the pod that failed last. Only the Job could say whether it has retries left.
+func failedWithoutJob(w Writer, workload *cluster.Workload, failed []*cluster.Pod) Finding {
+	found := failedPod(w, failed[0])
+	found.Cause = "PodsFailed"
+	found.Evidence += " Job " + workload.Name + " could not be read, and has " + count(len(failed), "failed pod") + "."
+	return found
+}
+
+// failedPod says how a pod that has failed for good ended.
+func failedPod(w Writer, pod *cluster.Pod) Finding {
+	found := Finding{
+		Evidence: because("Pod "+pod.Name+" failed on node "+pod.NodeName+withReason(pod), pod.Message),
+		Remedy:   advice(pod.Message, "", describePod(pod)), Detail: w.quoted(pod.Message),
 	}
-	found.Pod, found.Node = pod.Name, pod.NodeName
-	container := firstContainer(pod, func(container *cluster.Container) bool { return container.LastRun != nil })
-	if pod.Reason != "" || container.Name == "" {
-		found.Evidence += " " + because("Pod "+pod.Name+" failed on node "+pod.NodeName+choose(pod.Reason == "", "", " with the reason "+pod.Reason), pod.Message)
-		return found
+	if container := firstContainer(pod, func(container *cluster.Container) bool { return container.LastRun != nil }); pod.Reason == "" && container.Name != "" {
+		found = endingOf(w, pod, container, "failed")
 	}
-	ending := endingOf(w, pod, container, "failed")
-	found.Container, found.Evidence = container.Name, found.Evidence+" "+ending.Evidence
-	if failure.Reason != "DeadlineExceeded" {
-		found.Remedy = strings.Replace(again, "Then", "Once the fault is mended,", 1) + " " + strings.NewReplacer(", then fix the fault or roll back", "", ", or roll back", "").Replace(ending.Remedy)
-	}
+	found.Pod, found.Node, found.Remedy = pod.Name, pod.NodeName, cmp.Or(found.Remedy, "Look at the pod: "+describePod(pod))
 	return found
 }
 
 func scheduleFinding(w Writer, workload *cluster.Workload, missed *derive.MissedSchedule) Finding {
 	schedule := workload.Controller.Job.Schedule
-	found := Finding{Cause: missed.Cause, Detail: w.quoted("The controller", missed.CreateFailure)}
+	found := Finding{Cause: missed.Cause, Detail: w.quoted(missed.CreateFailure)}
 	switch missed.Cause {
 	case derive.ScheduleInvalid:
-		found.Evidence, found.Remedy = "Its schedule, "+schedule.Text+", cannot be parsed, so it never runs.", "Correct spec.schedule."
+		found.Evidence, found.Remedy = "Its schedule cannot be parsed, so it never runs.", "Correct spec.schedule."
+		found.Detail = w.detail(func() string { return "The schedule is " + schedule.Text + "." })
 	case derive.ScheduleHeldUp:
 		found.Evidence = "Job " + missed.Job.Name + " has not ended, and under concurrencyPolicy: Forbid it has held up every run since " + moment(missed.Due) + "."
 		found.Remedy = "Look for a container that never exits, such as a sidecar, and set activeDeadlineSeconds. To let the next run start: " + kubectl(workload.Namespace, "delete job", missed.Job.Name)
@@ -72,8 +86,8 @@ func scheduleFinding(w Writer, workload *cluster.Workload, missed *derive.Missed
 		notStarted := "The run that was due at " + moment(missed.Due) + " has not started"
 		found.Evidence = because(notStarted, missed.CreateFailure)
 		switch {
-		case missed.CreateFailure != "":
-			found.Remedy = refusalRemedy(workload.Namespace, missed.CreateFailure)
+		case missed.CreateFailure != nil:
+			found.Remedy = refusalRemedy(workload, missed.CreateFailure)
 		case missed.Quota != nil:
 			found.Evidence = notStarted + ": quota " + missed.Quota.Name + " has no room for another Job."
 			found.Remedy = "Raise count/jobs.batch in that quota, or delete finished Jobs."

@@ -14,8 +14,9 @@ import (
 func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePod) Finding {
 	found := w.Unplaced(workload, "Pod "+pod.Name, pod.PodInfo, derive.ObstaclesFor(w.view, pod.PodInfo, pod.Cause))
 	if found.Evidence == "" {
-		found.Evidence = because("The scheduler finds no node for pod "+pod.Name, nodeCounts.ReplaceAllString(pod.Message, "$2"))
-		found.Remedy = sentences(w.Doubt(w.view.Placement.DoubtAbout(pod.PodInfo)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+kubectl(pod.Namespace, "describe pod", pod.Name)))
+		found.Evidence = because("The scheduler finds no node for pod "+pod.Name, pod.Message)
+		found.Detail = w.quoted(pod.Message)
+		found.Remedy = sentences(w.Doubt(w.view.Placement.DoubtAbout(pod.PodInfo)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+describePod(pod.Pod)))
 	}
 	if pod.NominatedNode != "" {
 		found.Detail = sentences(found.Detail, w.detail(func() string { return "The scheduler is making room for it on node " + pod.NominatedNode + "." }))
@@ -54,6 +55,9 @@ func (w Writer) Unplaced(workload *cluster.Workload, subject string, pod *cluste
 			found.Remedy = sentences(found.Remedy, remedy)
 		}
 		found.Detail = sentences(found.Detail, w.detail(func() string { return w.Figures(obstacle) }))
+		if unusable, is := obstacle.Reason.(placement.ClaimUnusable); is {
+			found.Detail = sentences(found.Detail, w.quoted(claimMessage(w, unusable.Claim)))
+		}
 	}
 	return found
 }

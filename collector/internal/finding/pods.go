@@ -2,7 +2,6 @@ package finding
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -54,12 +53,13 @@ func mainFault(w Writer, verdicts *Verdicts) (Finding, []cluster.Cause) {
 		return Finding{}, nil
 	case evidence.Refused != nil && (example == nil || example.Cause >= cluster.CauseRejected):
 		return refused(w, evidence.Refused), []cluster.Cause{cluster.CauseRejected}
-	case example == nil || !telling(example.Cause) && (evidence.CreateFailure != "" || example.Cause == cluster.CauseTerminating && evidence.Missing > 0 && w.view.Now <= example.Deleted):
+	case example == nil || !telling(example.Cause) && (evidence.CreateFailure != nil || example.Cause == cluster.CauseTerminating && evidence.Missing > 0 && w.view.Now <= example.Deleted):
 		return notCreated(w, verdicts), nil
 	}
 	found, told := withDeadNode(w, workload, evidence, example)
-	if evidence.CreateFailure != "" {
+	if evidence.CreateFailure != nil {
 		found.Evidence = sentences(found.Evidence, because("Other pods cannot be created", evidence.CreateFailure))
+		found.Detail = sentences(found.Detail, w.quoted(evidence.CreateFailure))
 	}
 	return found, told
 }
@@ -125,7 +125,7 @@ func withDeadNode(w Writer, workload *cluster.Workload, evidence *derive.Evidenc
 		return death, []cluster.Cause{lost.Cause, unplaced.Cause}
 	}
 	replacement.Evidence, replacement.Node = sentences(death.Evidence, replacement.Evidence), lost.NodeName
-	replacement.Remedy = "Repair node " + lost.NodeName + ". If that takes long, " + strings.ToLower(replacement.Remedy[:1]) + replacement.Remedy[1:]
+	replacement.Remedy = "Repair node " + lost.NodeName + ". If that takes long: " + replacement.Remedy
 	return replacement, []cluster.Cause{lost.Cause, unplaced.Cause}
 }
 
@@ -134,7 +134,7 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 	var found Finding
 	switch pod.Cause {
 	case cluster.CauseSchedulingGated:
-		found.Evidence = "Pod " + pod.Name + " is held by the scheduling gate " + pod.Message + "."
+		found.Evidence = "Pod " + pod.Name + " is held by the scheduling gate " + pod.Gate + "."
 		found.Remedy = "Ask the controller that set the gate why it holds the pod."
 	case cluster.CauseNodeNotReady:
 		found = deadNode(w, workload, pod.PodInfo)
@@ -143,7 +143,7 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 	case cluster.CauseImagePull:
 		found = imagePull(w, pod.Pod)
 	case cluster.CauseConfigError:
-		found = configError(pod.Pod)
+		found = configError(w, pod.Pod)
 	case cluster.CauseCrashLoop:
 		found = crashLoop(w, pod.Pod, cmp.Or(pod.CrashLooping(w.view.Now), &cluster.Container{}))
 	case cluster.CauseNotReady:
@@ -158,7 +158,7 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 }
 
 func deadNode(w Writer, workload *cluster.Workload, pod *cluster.PodInfo) Finding {
-	if pod.Node == cluster.NoNode {
+	if pod.Node == cluster.NoNode { // a dump that lacks a node never gets here
 		return Finding{
 			Evidence: "Pod " + pod.Name + " is on node " + pod.NodeName + ", which no longer exists.",
 			Remedy:   "Kubernetes removes such a pod within a minute. If it stays, check its finalizers and kube-controller-manager.",
@@ -198,57 +198,45 @@ func terminating(w Writer, pod *cluster.PodInfo) Finding {
 
 func notCreated(w Writer, verdicts *Verdicts) Finding {
 	workload, message := verdicts.Workload, verdicts.Status.Evidence.CreateFailure
-	found := Finding{Cause: derive.ReasonPodsNotCreated, Evidence: because("Its controller cannot create a pod", message), Detail: w.quoted("The controller", message)}
+	found := Finding{Cause: derive.ReasonPodsNotCreated, Evidence: because("Its controller cannot create a pod", message), Detail: w.quoted(message)}
 	switch {
-	case message == "" && verdicts.Status.Evidence.Missing == 0:
+	case message == nil && verdicts.Status.Evidence.Missing == 0:
 		found.Evidence = "Its pods are available, but its controller does not finish replacing or removing the old ones."
 		found.Remedy = "Read its conditions and Events: " + kubectl(workload.Namespace, "describe", workload.Type, workload.Name)
-	case message == "":
+	case message == nil:
 		found.Evidence = "Its controller has not created all of its pods, and no condition or Warning Event says why."
-		found.Remedy = "Look for a quota, an admission policy or a missing service account: " + kubectl(workload.Namespace, "get events --field-selector type=Warning")
+		found.Remedy = "Look for a quota, an admission policy or a missing service account: " + eventsWith(workload.Namespace, "")
 	default:
-		found.Remedy = refusalRemedy(workload.Namespace, message)
+		found.Remedy = refusalRemedy(workload, message)
 	}
 	return found
 }
-
-var quotaName = regexp.MustCompile(`(?:exceeded|failed) quota: ([a-z0-9.-]+)`)
 
 // refusalRemedy answers a message with which the API server refused to create an object.
-func refusalRemedy(namespace, message string) string {
-	quota := quotaName.FindStringSubmatch(message)
-	switch {
-	case quota != nil && strings.Contains(message, "must specify"):
-		return "Give every container the requests and limits that quota " + quota[1] + " demands, or add a LimitRange with defaults."
-	case quota != nil:
-		return "Raise quota " + quota[1] + ", or free some of it: " + kubectl(namespace, "describe resourcequota", quota[1])
-	case strings.Contains(message, "serviceaccount"):
-		return "Create that service account, or correct serviceAccountName."
-	case strings.Contains(message, "PodSecurity"):
-		return "Change the pod's securityContext to meet that level, or change the namespace's pod-security label."
-	case strings.Contains(message, "failed calling webhook"):
-		return "Repair that admission webhook. Until then no such pod can be created."
+func refusalRemedy(workload *cluster.Workload, message *cluster.Message) string {
+	show := eventsWith(workload.Namespace, "FailedCreate")
+	if workload.Is(cluster.KindDeployment) { // its condition outlasts the Events
+		show = kubectl(workload.Namespace, "get deployment", workload.Name, "-o yaml")
 	}
-	return "Change the template so that the API server accepts it, or change the policy that refuses it."
+	return advice(message, "Change the template so that the API server accepts it, or change the policy that refuses it.", show)
 }
 
-// refused names no pod, since each refused pod is replaced at once.
+// byKubelet explains pods that the kubelet refuses or evicts. It names no pod, since each is replaced at once.
+func byKubelet(w Writer, pod *cluster.Pod, cause, statement, generalRemedy string) Finding {
+	return Finding{
+		Cause: cause, Node: pod.NodeName, Evidence: because(statement, pod.Message),
+		Remedy: advice(pod.Message, generalRemedy, eventsWith(pod.Namespace, pod.Reason)),
+		Detail: w.detail(func() string { return sentences("One of them is pod "+pod.Name+".", w.quoted(pod.Message)) }),
+	}
+}
+
+func withReason(pod *cluster.Pod) string {
+	return choose(pod.Reason == "", "", " with the reason "+pod.Reason)
+}
+
 func refused(w Writer, pod *cluster.Pod) Finding {
-	found := Finding{
-		Cause: cluster.CauseRejected.String(), Node: pod.NodeName, Detail: w.quoted("Of pod "+pod.Name+", the kubelet", pod.Message),
-		Evidence: because("The kubelet on node "+pod.NodeName+" refuses its pods with the reason "+pod.Reason, pod.Message),
-	}
-	switch {
-	case strings.HasPrefix(pod.Reason, "OutOf"):
-		found.Remedy = "Lower the request or make room on that node. If the template sets nodeName, remove that so that the scheduler can choose."
-	case strings.Contains(pod.Message, "Pressure"):
-		found.Remedy = "Free disk space, memory or process IDs on that node, as its condition says. The kubelet takes pods again about five minutes later."
-	case pod.Reason == "SysctlForbidden":
-		found.Remedy = "Remove that sysctl from the pod's securityContext, or add it to the kubelet's allowedUnsafeSysctls."
-	default:
-		found.Remedy = "Change the template so that the node can run it, or cordon the node so that its pods go elsewhere."
-	}
-	return found
+	return byKubelet(w, pod, cluster.CauseRejected.String(), "Node "+pod.NodeName+" refuses its pods"+withReason(pod),
+		"Change the template so that the node can run it, or cordon the node so that its pods go elsewhere.")
 }
 
 func restarting(w Writer, restart *derive.Restart) Finding {
@@ -258,13 +246,6 @@ func restarting(w Writer, restart *derive.Restart) Finding {
 		found.Cause, found.Pod, found.Node = restart.Cause(), pod.Name, pod.NodeName
 		return found
 	}
-	found := Finding{
-		Cause: restart.Cause(), Node: pod.NodeName, Detail: w.quoted("Of pod "+pod.Name+", the kubelet", pod.Message),
-		Evidence: because("The kubelet has evicted three or more of its pods within an hour. On node "+pod.NodeName+" it said", pod.Message),
-		Remedy:   "Raise the pod's request for that resource to what it really uses, or relieve the node.",
-	}
-	if strings.Contains(pod.Message, "exceed") {
-		found.Remedy = "Raise that limit, or have the pod write less."
-	}
-	return found
+	return byKubelet(w, pod, restart.Cause(), "Three or more of its pods were evicted within an hour, the first from node "+pod.NodeName,
+		"Raise the pod's requests to what it really uses, or relieve the node.")
 }

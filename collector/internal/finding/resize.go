@@ -10,7 +10,7 @@ import (
 
 // ResizeOf explains one stage of a pod's resize.
 func (w Writer) ResizeOf(pod *cluster.Pod, stage *cluster.ResizeStage) Finding {
-	found := Finding{Cause: string(stage.State), Pod: pod.Name, Node: pod.NodeName, Detail: w.quoted("The kubelet", stage.Message)}
+	found := Finding{Cause: string(stage.State), Pod: pod.Name, Node: pod.NodeName, Detail: w.quoted(stage.Message)}
 	var changes []string
 	add := func(drifts []cluster.ContainerDrift, kind string) {
 		for _, drift := range drifts {
@@ -23,16 +23,18 @@ func (w Writer) ResizeOf(pod *cluster.Pod, stage *cluster.ResizeStage) Finding {
 	}
 	add(pod.Resize.Drift, "request")
 	add(pod.Resize.Limits, "limit")
-	found.Evidence = strings.TrimSuffix(fmt.Sprintf("The resize of pod %s on node %s is %s: %s", pod.Name, pod.NodeName, choose(stage.State == cluster.ResizeError, "failing", string(stage.State)), strings.Join(changes, "; ")), ": ") + "."
-	switch {
-	case stage.State == cluster.ResizeInfeasible:
-		found.Remedy = "Its node can never grant that: revert the change, or recreate the pod on a larger node."
-	case stage.State == cluster.ResizeDeferred:
-		found.Remedy = "Its node has no room now: move other pods off it, or recreate the pod elsewhere."
-	case strings.Contains(stage.Message, "below current usage"):
-		found.Remedy = "The container uses more memory than the new limit. Raise the limit again, or recreate the pod with the smaller size."
-	default:
-		found.Remedy = "The kubelet does not apply it: revert the change, or recreate the pod with the new size."
+	found.Evidence = "The resize of pod " + pod.Name + " on node " + pod.NodeName + " is " + choose(stage.State == cluster.ResizeError, "failing", string(stage.State)) +
+		choose(changes == nil, "", ": ") + strings.Join(changes, "; ") + "."
+	if stage.Message != nil {
+		found.Evidence += " " + capitalised(stage.Message.Phrase) + "."
 	}
+	general := "Revert the change, or recreate the pod with the new size."
+	switch stage.State {
+	case cluster.ResizeInfeasible:
+		general = "Revert the change, or recreate the pod on a larger node."
+	case cluster.ResizeDeferred:
+		general = "Move other pods off its node, or recreate the pod elsewhere."
+	}
+	found.Remedy = advice(stage.Message, general, kubectl(pod.Namespace, "get pod", pod.Name, "-o yaml"))
 	return found
 }

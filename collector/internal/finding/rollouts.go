@@ -36,7 +36,7 @@ func deadlockFinding(w Writer, verdicts *Verdicts) Finding {
 			found.Detail = sentences(found.Detail, w.detail(func() string { return w.Figures(obstacle) }))
 		}
 	}
-	found.Detail = sentences(found.Detail, w.quoted("The controller", deadlock.Refusal))
+	found.Detail = sentences(found.Detail, w.quoted(deadlock.Refusal))
 	return found
 }
 
@@ -56,8 +56,8 @@ func inTheWay(w Writer, deadlock *derive.Deadlock) string {
 	switch {
 	case deadlock.Excludes():
 		return "they exclude each other by " + exclusionOf(deadlock)
-	case deadlock.Refusal != "":
-		return "it cannot be created: " + steady(deadlock.Refusal)
+	case deadlock.Refusal != nil:
+		return "it cannot be created: " + deadlock.Refusal.Phrase
 	case deadlock.Quota != nil:
 		return quotaClause(deadlock.Quota)
 	case len(deadlock.Obstacles) == 0:

@@ -33,12 +33,23 @@ func claimsFinding(w Writer, workload *cluster.Workload, claims []placement.Clai
 // Claim explains a claim that is not plain Bound.
 func (w Writer) Claim(workload *cluster.Workload, claim placement.Claim) Finding {
 	found := Finding{Cause: claim.State.String(), Evidence: capitalised(claimProblem(w, claim)) + ".", Remedy: claimRemedy(w, workload, claim)}
-	if claim.State == placement.ClaimResizing {
-		if event := w.view.Event(cluster.KindClaim, claim.Record.Key, cluster.EventVolumeResize); event != nil {
-			found.Detail = w.quoted("An Event", event.Message)
-		}
-	}
+	found.Detail = w.quoted(claimMessage(w, claim))
 	return found
+}
+
+// claimMessage returns the storage driver's word on a claim that gets no volume or does not grow, or nil.
+func claimMessage(w Writer, claim placement.Claim) *cluster.Message {
+	if claim.State != placement.ClaimPending && claim.State != placement.ClaimResizing {
+		return nil
+	}
+	topic := cluster.EventProvision
+	if claim.State == placement.ClaimResizing {
+		topic = cluster.EventVolumeResize
+	}
+	if event := w.view.Event(cluster.KindClaim, claim.Record.Key, topic); event != nil {
+		return event.Message
+	}
+	return nil
 }
 
 func claimProblem(w Writer, claim placement.Claim) string {
@@ -64,7 +75,7 @@ func claimProblem(w Writer, claim placement.Claim) string {
 		}
 		return subject + " has " + Quantity("storage", claim.Record.Capacity) + " on volume " + claim.Record.Volume
 	case placement.ClaimPending:
-		return subject + " has no volume" + whyPending(w, claim.Record)
+		return subject + " has no volume" + whyPending(w, claim.Record, claimMessage(w, claim))
 	}
 	return subject + " is " + claim.State.String()
 }
@@ -73,15 +84,14 @@ func classMissing(w Writer, claim *cluster.Claim) bool {
 	return claim.Class != "" && w.view.Known.Has(cluster.KindStorageClass) && w.view.Classes[cluster.Key{Name: claim.Class}] == nil
 }
 
-func whyPending(w Writer, claim *cluster.Claim) string {
-	event := w.view.Event(cluster.KindClaim, claim.Key, cluster.EventProvision)
+func whyPending(w Writer, claim *cluster.Claim, message *cluster.Message) string {
 	switch {
 	case classMissing(w, claim):
 		return ", and its StorageClass " + claim.Class + " does not exist"
-	case event != nil:
-		return " (" + steady(event.Message) + ")"
 	case claim.Class == "":
 		return " and no StorageClass"
+	case message != nil:
+		return " from StorageClass " + claim.Class + " (" + message.Phrase + ")"
 	}
 	return " from StorageClass " + claim.Class
 }

@@ -1,13 +1,13 @@
 package finding
 
 import (
-	"regexp"
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
@@ -71,8 +71,19 @@ func Quantity(name string, value int64) string {
 	return strconv.FormatInt(value, 10)
 }
 
+// duration gives the largest unit, and the next unless that is zero, as in "1h 40m".
 func duration(length cluster.Seconds) string {
-	return model.Duration(time.Duration(length) * time.Second).String()
+	units := [...]struct {
+		size cluster.Seconds
+		name string
+	}{{24 * 60 * 60, "d"}, {60 * 60, "h"}, {60, "m"}, {1, "s"}}
+	for i, unit := range units[:len(units)-1] {
+		if next := units[i+1]; length >= unit.size {
+			rest := length % unit.size / next.size
+			return fmt.Sprint(length/unit.size, unit.name, choose(rest > 0, fmt.Sprint(" ", rest, next.name), ""))
+		}
+	}
+	return fmt.Sprint(length, "s")
 }
 
 func moment(at cluster.Time) string {
@@ -84,43 +95,33 @@ func kubectl(namespace string, words ...string) string {
 	return "kubectl -n " + namespace + " " + strings.Join(words, " ")
 }
 
-// drifting matches what changes from one message to the next while the problem stays the same:
-// generated names, identifiers and figures of use.
-var drifting = regexp.MustCompile(strings.Join([]string{
-	`^Error creating( job)?: `,
-	`^create (Pod|Claim) \S+ (for Pod \S+ )?in StatefulSet \S+ failed error: `,
-	`\b(pods|jobs\.batch) "[^"]*" is forbidden: `,
-	`\bPod "[^"]*" is invalid: `,
-	` ?\(pod: "[^"]*", container: [^)]*\)`,
-	`, used: \S+?(, |$)`,
-	`, available: [^ ]*[^ .]`,
-	` Container \S+ was using .*`,
-	` ?"?\b[0-9a-f]{32,}\b"?`,
-}, "|"))
+func describePod(pod *cluster.Pod) string { return kubectl(pod.Namespace, "describe pod", pod.Name) }
 
-// steady returns a message from the cluster without its drifting parts, short enough to leave room for a sentence around it.
-func steady(message string) string {
-	const room = 260
-	message = drifting.ReplaceAllStringFunc(message, func(match string) string {
-		return choose(strings.HasPrefix(match, ", used: ") && strings.HasSuffix(match, ", "), ", ", "")
-	})
-	return cluster.Plain(strings.TrimRight(message, ". "), room)
+// eventsWith shows the Warning Events of a namespace, or those with one reason if it is known.
+func eventsWith(namespace, reason string) string {
+	return kubectl(namespace, "get events --field-selector", choose(reason == "", "type=Warning", "reason="+reason))
 }
 
-// nodeCounts matches the figures in the scheduler's message, which change with the size of the cluster.
-var nodeCounts = regexp.MustCompile(`^0/\d+ nodes are available: (\d+ )?|(, )\d+ `)
-
-// because ends a sentence, with a message from the cluster if there is one.
-func because(statement, message string) string {
-	if message == "" {
+// because ends a sentence, with what a message says if there is one.
+func because(statement string, message *cluster.Message) string {
+	if message == nil {
 		return statement + "."
 	}
-	return statement + ": " + steady(message) + "."
+	return statement + ": " + message.Phrase + "."
 }
 
-func (w Writer) quoted(speaker, message string) string {
-	if !w.detailed || message == "" {
+// advice prefers a message's own remedy to the general one. Where the message says more than a label may, it adds the command that shows it.
+func advice(message *cluster.Message, general, show string) string {
+	if message == nil {
+		return general
+	}
+	return sentences(cmp.Or(message.Remedy, general), choose(message.Partial, "Read the message: "+show, ""))
+}
+
+// quoted is the only way in which a message's own text gets into a finding.
+func (w Writer) quoted(message *cluster.Message) string {
+	if !w.detailed || message == nil || message.Quote == "" {
 		return ""
 	}
-	return speaker + " says: " + strings.TrimRight(message, ". ") + "."
+	return capitalised(message.Component) + " says: " + strings.TrimRight(message.Quote, ". ") + "."
 }

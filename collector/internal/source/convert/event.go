@@ -1,13 +1,13 @@
 package convert
 
 import (
-	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/message"
 )
 
 var eventTopics = map[string]cluster.EventTopic{
@@ -28,17 +28,34 @@ var probeTopics = map[string]cluster.EventTopic{
 	"Startup":   cluster.EventStartupProbe,
 }
 
-// eventKey returns the zero key for an Event that is of no use.
-func eventKey(object *corev1.Event) cluster.Key {
-	topic := eventTopics[object.Reason]
+var eventSources = map[cluster.EventTopic]*message.Source{
+	cluster.EventReadinessProbe: message.Probe,
+	cluster.EventLivenessProbe:  message.Probe,
+	cluster.EventStartupProbe:   message.Probe,
+	cluster.EventMount:          message.Mount,
+	cluster.EventAttach:         message.Mount,
+	cluster.EventSandbox:        message.Sandbox,
+	cluster.EventCreate:         message.Create,
+	cluster.EventProvision:      message.Claim,
+	cluster.EventVolumeResize:   message.Claim,
+}
+
+// eventTopic returns "" for an Event that is of no use.
+func eventTopic(object *corev1.Event) cluster.EventTopic {
+	text := strings.TrimPrefix(object.Message, message.Combined)
 	switch {
 	case object.Reason == "Unhealthy":
-		probe, _, _ := strings.Cut(object.Message, " ")
-		topic = probeTopics[probe]
-	case strings.HasPrefix(object.Message, "Unable to attach or mount volumes"): // it takes turns with the Event that has the cause
-		topic = ""
+		probe, _, _ := strings.Cut(text, " ")
+		return probeTopics[probe]
+	case strings.HasPrefix(text, "Unable to attach or mount volumes"): // it takes turns with the Event that has the cause
+		return ""
 	}
-	about := &object.InvolvedObject
+	return eventTopics[object.Reason]
+}
+
+// eventKey returns the zero key for an Event that is of no use.
+func eventKey(object *corev1.Event) cluster.Key {
+	topic, about := eventTopic(object), &object.InvolvedObject
 	kind, known := cluster.LookupKind(about.APIVersion, about.Kind)
 	if topic == "" || !known || object.Type != corev1.EventTypeWarning {
 		return cluster.Key{}
@@ -53,7 +70,8 @@ func event(object *corev1.Event) cluster.Record {
 	}
 	record := &cluster.Event{
 		Key: key, UID: uid(object.UID), About: uid(object.InvolvedObject.UID),
-		Last: max(Time(&object.CreationTimestamp), Time(&object.LastTimestamp), Time(&metav1.Time{Time: object.EventTime.Time})),
+		Message: readMessage(eventSources[eventTopic(object)], object.Namespace, object.Message),
+		Last:    max(Time(&object.CreationTimestamp), Time(&object.LastTimestamp), Time(&metav1.Time{Time: object.EventTime.Time})),
 	}
 	if series := object.Series; series != nil {
 		record.Last = max(record.Last, Time(&metav1.Time{Time: series.LastObservedTime.Time}))
@@ -61,32 +79,5 @@ func event(object *corev1.Event) cluster.Record {
 	if _, container, found := strings.Cut(object.InvolvedObject.FieldPath, "{"); found {
 		record.Container = clusterText(strings.TrimSuffix(container, "}"))
 	}
-	if object.Reason == "Unhealthy" {
-		record.Message = probeFailure(object.Message)
-	} else {
-		record.Message = clusterText(strings.TrimPrefix(object.Message, "(combined from similar events): "))
-	}
 	return record
-}
-
-var probeStatusCode = regexp.MustCompile(`^\w+ probe failed: HTTP probe failed with statuscode: (\d{3})\b`)
-
-// probeFailure keeps only a phrase of its own, since the rest may be an exec probe's output.
-func probeFailure(message string) string {
-	if match := probeStatusCode.FindStringSubmatch(message); match != nil {
-		return shared("HTTP status " + match[1])
-	}
-	switch {
-	case strings.Contains(message, "connect: connection refused"):
-		return "connection refused"
-	case strings.Contains(message, "context deadline exceeded"), strings.Contains(message, "i/o timeout"), strings.Contains(message, "timed out"):
-		return "timeout"
-	}
-	return ""
-}
-
-// clusterText bounds a message, and shares it with the other objects that report the same.
-func clusterText(message string) string {
-	const longestMessage = 400
-	return shared(cluster.Plain(strings.TrimSpace(message), longestMessage))
 }

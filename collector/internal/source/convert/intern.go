@@ -66,13 +66,13 @@ func (i *identity) numbers(numbers ...int64) *identity {
 	return i
 }
 
-// message is an API type. Its protobuf form is stable, since maps are written in order.
-type message interface {
+// apiType has a protobuf form that is stable, since maps are written in order.
+type apiType interface {
 	Size() int
 	MarshalToSizedBuffer([]byte) (int, error)
 }
 
-func (i *identity) message(content message) *identity {
+func (i *identity) message(content apiType) *identity {
 	size := content.Size()
 	start := len(i.numbers(int64(size)).bytes)
 	i.bytes = slices.Grow(i.bytes, size)[:start+size]

@@ -37,7 +37,7 @@ func job(object *batchv1.Job) cluster.Record {
 		}
 		switch condition.Type {
 		case batchv1.JobFailed, batchv1.JobFailureTarget:
-			run.Outcome, run.FailureReason = cluster.Failed, clusterText(cmp.Or(condition.Reason, run.FailureReason, "Failed"))
+			run.Outcome, run.FailureReason = cluster.Failed, cmp.Or(reason(condition.Reason), run.FailureReason, "Failed")
 		case batchv1.JobComplete, batchv1.JobSuccessCriteriaMet:
 			run.Outcome = max(run.Outcome, cluster.Succeeded)
 		default:

@@ -7,9 +7,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/message"
 )
 
-// trouble reads what the scheduler or the kubelet reports of an unfinished pod.
+// podStatus reads what the scheduler or the kubelet reports of an unfinished pod.
 func podStatus(object *corev1.Pod, record *cluster.Pod) *cluster.PodStatus {
 	var found cluster.PodStatus
 	if record.Placed() {
@@ -21,7 +22,7 @@ func podStatus(object *corev1.Pod, record *cluster.Pod) *cluster.PodStatus {
 		}
 	} else {
 		found.NominatedNode = object.Status.NominatedNodeName
-		found.Reported, found.Message = schedulerReport(object)
+		readScheduling(object, &found)
 	}
 	if record.Terminating() {
 		found.Finalizers = slices.Clone(object.Finalizers)
@@ -38,7 +39,7 @@ func failure(object *corev1.Pod, owner *cluster.Owner) *cluster.PodStatus {
 	if status.Phase != corev1.PodFailed {
 		return cluster.PlainStatus
 	}
-	found := &cluster.PodStatus{Reason: clusterText(status.Reason), Message: clusterText(strings.TrimPrefix(status.Message, "Pod was rejected: "))}
+	found := &cluster.PodStatus{Reason: reason(status.Reason), Message: readMessage(message.Failure, object.Namespace, status.Message)}
 	neverRan := status.Reason != "" && len(status.Conditions)+len(status.ContainerStatuses) == 0
 	switch {
 	case strings.HasPrefix(status.Message, "Pod was rejected"), neverRan && status.Reason != "Evicted" && status.Reason != "DeadlineExceeded":
@@ -53,37 +54,19 @@ func failure(object *corev1.Pod, owner *cluster.Owner) *cluster.PodStatus {
 	return found
 }
 
-// schedulerFilters lists the scheduler's filters from the last to the first, with their words.
-var schedulerFilters = []struct {
-	cause     cluster.Cause
-	fragments []string
-}{
-	{cluster.CauseAntiAffinity, []string{"anti-affinity rules"}},
-	{cluster.CauseAffinity, []string{"pod affinity rules"}},
-	{cluster.CauseTopologySpread, []string{"topology spread constraints"}},
-	{cluster.CauseVolumeConflict, []string{
-		"volume node affinity conflict", "PersistentVolume's node affinity", "no available volume zone",
-		"persistent volumes to bind", "max volume count", "no available disk", "ReadWriteOncePod",
-		"enough free storage", "non-existent pv",
-	}},
-	{cluster.CauseInsufficientResources, []string{"Insufficient ", "Too many pods"}},
-}
-
-func schedulerReport(object *corev1.Pod) (cluster.Cause, string) {
+func readScheduling(object *corev1.Pod, found *cluster.PodStatus) {
 	if len(object.Spec.SchedulingGates) > 0 {
-		return cluster.CauseSchedulingGated, clusterText(object.Spec.SchedulingGates[0].Name)
+		found.Reported, found.Gate = cluster.CauseSchedulingGated, clusterText(object.Spec.SchedulingGates[0].Name)
+		return
 	}
 	scheduled := podCondition(object, corev1.PodScheduled)
 	// The condition keeps the reason SchedulingGated until the scheduler's first try.
 	if scheduled == nil || scheduled.Status != corev1.ConditionFalse || scheduled.Reason == corev1.PodReasonSchedulingGated {
-		return cluster.CauseNone, ""
+		return
 	}
-	message, _, _ := strings.Cut(scheduled.Message, "preemption:")
-	message = strings.TrimSuffix(message, "no new claims to deallocate, ")
-	for _, filter := range schedulerFilters {
-		if slices.ContainsFunc(filter.fragments, func(fragment string) bool { return strings.Contains(message, fragment) }) {
-			return filter.cause, clusterText(message)
-		}
+	found.Reported, found.Message = cluster.CauseUnschedulable, readMessage(message.Scheduling, object.Namespace, scheduled.Message)
+	// The earlier causes are worked out from nodes and claims, where those are known.
+	if found.Message != nil && found.Message.Cause >= cluster.CauseAntiAffinity {
+		found.Reported = found.Message.Cause
 	}
-	return cluster.CauseUnschedulable, clusterText(message)
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/message"
 )
 
 // reportedStages reads the conditions (1.33 on) or, failing those, status.resize.
@@ -17,7 +18,7 @@ func reportedStages(object *corev1.Pod) []cluster.ResizeStage {
 			if condition.Reason != reason {
 				withReason = otherwise
 			}
-			stages = append(stages, cluster.ResizeStage{State: withReason, Since: Time(&condition.LastTransitionTime), Message: clusterText(condition.Message)})
+			stages = append(stages, cluster.ResizeStage{State: withReason, Since: Time(&condition.LastTransitionTime), Message: readMessage(message.Resize, object.Namespace, condition.Message)})
 		}
 	}
 	add(corev1.PodResizePending, corev1.PodReasonInfeasible, cluster.ResizeInfeasible, cluster.ResizeDeferred)

@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/message"
 )
 
 // controller fills in what all seven kinds share.
@@ -99,7 +100,7 @@ func deployment(object *appsv1.Deployment) cluster.Record {
 		case condition.Type == appsv1.DeploymentProgressing && condition.Reason == "ProgressDeadlineExceeded":
 			record.Deployment.DeadlineExceeded = true
 		case condition.Status == corev1.ConditionTrue && condition.Type == appsv1.DeploymentReplicaFailure, condition.Reason == "ReplicaSetCreateError":
-			record.CreateFailure = clusterText(condition.Message)
+			record.CreateFailure = readMessage(message.Create, object.Namespace, condition.Message)
 		}
 	}
 	return record
@@ -127,7 +128,7 @@ func replicaSet(object *appsv1.ReplicaSet) cluster.Record {
 	for _, condition := range object.Status.Conditions {
 		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime))
 		if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue {
-			record.CreateFailure = clusterText(condition.Message)
+			record.CreateFailure = readMessage(message.Create, object.Namespace, condition.Message)
 		}
 	}
 	return record
@@ -141,7 +142,7 @@ func replicationController(object *corev1.ReplicationController) cluster.Record 
 	for _, condition := range object.Status.Conditions {
 		record.LastCondition = max(record.LastCondition, Time(&condition.LastTransitionTime))
 		if condition.Type == corev1.ReplicationControllerReplicaFailure && condition.Status == corev1.ConditionTrue {
-			record.CreateFailure = clusterText(condition.Message)
+			record.CreateFailure = readMessage(message.Create, object.Namespace, condition.Message)
 		}
 	}
 	return record

@@ -57,7 +57,7 @@ func TestWarningsOfBothEventAPIsAreKeptAndSetNoClock(t *testing.T) {
 	normal := strings.NewReplacer("Warning", "Normal", "01-02", "01-03").Replace(recent)
 	for text, want := range map[string]string{old: "older", old + recent + normal: "newer", recent + old: "newer"} {
 		contents, store := load(text)
-		if events := store.Records(cluster.KindEvent); len(events) != 1 || events[0].(*cluster.Event).Message != want || contents.Newest != 0 {
+		if events := store.Records(cluster.KindEvent); len(events) != 1 || events[0].(*cluster.Event).Message.Quote != want || contents.Newest != 0 {
 			t.Errorf("want %s, kept %+v, with the clock at %d", want, events, contents.Newest)
 		}
 	}

@@ -63,7 +63,7 @@ func TestEvents(t *testing.T) {
 		return func() bool {
 			var messages []string
 			for _, record := range r.sink.Store.Records(cluster.KindEvent) {
-				messages = append(messages, record.(*cluster.Event).Message)
+				messages = append(messages, record.(*cluster.Event).Message.Quote)
 			}
 			return r.synced(cluster.KindEvent) && slices.Equal(messages, want)
 		}

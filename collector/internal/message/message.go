@@ -1,0 +1,138 @@
+// Package message reads what the components of a cluster write. Their text may quote credentials, and
+// masking cannot be complete, so only the phrases and named fields of the table in forms.go may reach a label.
+package message
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+)
+
+// Source is one place where messages appear, with the forms that they take there.
+type Source struct {
+	Name string
+	// component is who wrote the message.
+	component string
+	// wrapper matches the layers of text that are put before the cause.
+	wrapper *regexp.Regexp
+	// separator is set where a message lists several causes.
+	separator *regexp.Regexp
+	// forms are tried in order.
+	forms []form
+}
+
+// form is one known kind of message.
+type form struct {
+	// upstream is the project and the file that write it.
+	upstream string
+	// A pattern that takes a name starts with ^ and skips no free text before it, since that text could imitate the form.
+	pattern *regexp.Regexp
+	// phrase and remedy refer to the fields as $1 and so on. A remedy may use $namespace.
+	phrase, remedy string
+	cause          cluster.Cause
+	// partial is set if the rest of the message is worth reading, and withheld if it may never be quoted.
+	partial, withheld bool
+}
+
+const (
+	resourceName = `(?:[a-z0-9.-]+/)*[a-z0-9][\w.-]*\b`
+	amount       = `\d[\d.]*(?:e\d+|[numkKMGTPE]i?)?`
+)
+
+// fields are the only parts of a pattern that capture.
+var fields = strings.NewReplacer(
+	"<name>", `([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)`,
+	"<key>", `([\w.-]+)`,
+	"<word>", `([A-Za-z]+)`,
+	"<path>", `([\w./+-]+)`,
+	"<field>", `([a-z][A-Za-z]*(?:\[\d+\]|\.[a-z][A-Za-z]*)*)`,
+	"<resource>", `(`+resourceName+`)`,
+	"<amount>", `(`+amount+`)`,
+	"<amounts>", `(`+resourceName+`=`+amount+`(?:,`+resourceName+`=`+amount+`)*)`,
+	"<status>", `(\d{1,3})`,
+	"<code>", `(InvalidArgument|NotFound|AlreadyExists|PermissionDenied|ResourceExhausted|FailedPrecondition|OutOfRange|Unimplemented|Internal|Unavailable|DataLoss|Unauthenticated)`,
+)
+
+func pattern(text string) *regexp.Regexp { return regexp.MustCompile(`(?s)` + fields.Replace(text)) }
+
+// Combined starts the message of an Event that stands for several.
+const Combined = "(combined from similar events): "
+
+// layers matches any run of the given texts at the start of a message.
+func layers(texts ...string) *regexp.Regexp {
+	return pattern(`^(?:` + regexp.QuoteMeta(Combined) + `)?(?:` + strings.Join(texts, "|") + `)*`)
+}
+
+// longestRead bounds the work on one message. The causes of real ones lie well within it.
+const longestRead = 4096
+
+// Read matches a message about an object in a namespace. It returns the zero Message if the text says nothing.
+func (s *Source) Read(namespace, text string) cluster.Message {
+	if len(text) > longestRead { // half a word could be a password whose end would have given it away
+		text = text[:strings.LastIndexAny(text[:longestRead], " \n")+1] + "…"
+	}
+	if text = strings.TrimSpace(s.wrapper.ReplaceAllString(text, "")); text == "" {
+		return cluster.Message{}
+	}
+	causes := []string{text}
+	if s.separator != nil {
+		text, _, _ = strings.Cut(text, "preemption:") // its reasons are about a cluster without the victims
+		causes = s.separator.Split(text, -1)
+		slices.Sort(causes)
+	}
+	var first *form
+	var phrases []string
+	read := cluster.Message{Component: s.component}
+	for i := range s.forms {
+		form := &s.forms[i]
+		for _, cause := range causes {
+			match := form.pattern.FindStringSubmatchIndex(cause)
+			if match == nil || overlong(match) {
+				continue
+			}
+			phrases = append(phrases, string(form.pattern.ExpandString(nil, form.phrase, cause, match)))
+			if first == nil {
+				remedy := strings.ReplaceAll(form.remedy, "$namespace", strings.ReplaceAll(namespace, "$", "$$"))
+				first, read.Remedy = form, string(form.pattern.ExpandString(nil, remedy, cause, match))
+				for field := range form.pattern.NumSubexp() {
+					read.Fields[field] = strings.Clone(cause[match[2*field+2]:match[2*field+3]])
+				}
+			}
+		}
+		if first != nil && s.separator == nil {
+			break
+		}
+	}
+	if first == nil {
+		first, phrases = &form{partial: true}, []string{s.component + " reports an error"}
+	}
+	read.Phrase, read.Cause, read.Partial = strings.Join(slices.Compact(phrases), "; "), first.cause, first.partial
+	if !first.withheld {
+		read.Quote = quote(text)
+	}
+	return read
+}
+
+// overlong reports whether a field is longer than any name.
+func overlong(match []int) bool {
+	for i := 2; i < len(match); i += 2 {
+		if match[i+1]-match[i] > cluster.MaxNameBytes {
+			return true
+		}
+	}
+	return false
+}
+
+// The kubelet makes the second form from the name of a resource, as in OutOfephemeral-storage.
+var oneWord = pattern(`^(?:[A-Za-z][A-Za-z0-9]*|OutOf(?:ephemeral-storage|hugepages-` + amount + `|[a-z0-9.-]+/[\w.-]+))$`)
+
+// Reason returns a reason if it is one word, and otherwise "".
+func Reason(reason string) string {
+	const longest = 63
+	if len(reason) > longest || !oneWord.MatchString(reason) {
+		return ""
+	}
+	return reason
+}
