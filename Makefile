@@ -64,6 +64,7 @@ lint:
 	golangci-lint run
 
 generate:
+	go run ./rules/internal/generate
 	go run ./dashboards/internal/generate
 	UPDATE_GENERATED=1 go test -count 1 -run Generated ./collector ./collector/internal/metrics
 	UPDATE_GENERATED=1 go test -count 1 -run Generated -tags e2e ./deploy

@@ -30,14 +30,6 @@ func shippedGroups(t *testing.T) (all []rulefmt.RuleGroup) {
 	return all
 }
 
-func TestGroupsFitMimirsDefaultLimit(t *testing.T) {
-	for _, group := range shippedGroups(t) {
-		if len(group.Rules) > 20 {
-			t.Errorf("%s has %d rules", group.Name, len(group.Rules))
-		}
-	}
-}
-
 // alertNames returns the alerts that some matchers list.
 func alertNames(matchers []*labels.Matcher) (names []string) {
 	for _, matcher := range matchers {

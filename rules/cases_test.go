@@ -55,16 +55,20 @@ func TestEveryWorkloadAlert(t *testing.T) {
 			add := func(cluster, instance, text string) {
 				metrics.WriteString(strings.ReplaceAll(text, "{namespace=", fmt.Sprintf("{cluster=%q,instance=%q,namespace=", cluster, instance)))
 			}
-			workload := regexp.MustCompile(`\{.*?workload="firing"`).FindString(c.metrics)
+			routed := func(labels string) string {
+				return regexp.MustCompile(`workload_problem\{[^}]*`).ReplaceAllString(c.metrics, "$0,"+labels)
+			}
 			add("plain", "a", c.metrics)
 			add("two-replicas", "a", c.metrics)
 			add("two-replicas", "b", c.metrics)
 			add("no-finding", "a", regexp.MustCompile(`workload_finding_info.*\n`).ReplaceAllString(c.metrics, ""))
 			add("odd-name", "a", strings.ReplaceAll(c.metrics, `"firing"`, "\"fi\uFFFD'\\\"ring\""))
-			add("team", "a", c.metrics+"workload_routing_info"+workload+`,team="pay"} 1`+"\n")
-			add("team", "b", c.metrics+"workload_routing_info"+workload+`,team="pay"} 1`+"\n")
+			add("team", "a", routed(`team="pay"`))
+			add("team", "b", routed(`team="pay"`))
+			add("replicas-disagree", "a", routed(`team="pay"`))
+			add("replicas-disagree", "b", routed(`team="shop"`))
 			for _, limit := range severities[:3] {
-				add(limit, "a", c.metrics+"workload_routing_info"+workload+`,team="pay",severity="`+limit+`"} 1`+"\n")
+				add(limit, "a", routed(`team="pay",severity="`+limit+`"`))
 			}
 			in := map[string]Alert{}
 			for _, alert := range testkit.Get(set.Evaluate(t.Context(), testkit.Get(NewInstant([]byte(metrics.String()), time.Unix(0, 0))))) {
@@ -75,17 +79,17 @@ func TestEveryWorkloadAlert(t *testing.T) {
 			}
 
 			text, own := in["plain"].Annotations["description"], in["plain"].Labels["severity"]
-			counts, found := strings.CutSuffix(text, " Cause: Evidence. Remedy.")
+			counts, found := strings.CutSuffix(text, "Cause: Evidence. Remedy.")
 			if !found {
 				t.Fatalf("the description lacks the finding: %q", text)
 			}
-			for _, cluster := range []string{"two-replicas", "odd-name", "team"} {
+			for _, cluster := range []string{"two-replicas", "odd-name", "team", "replicas-disagree"} {
 				if got := in[cluster].Annotations["description"]; got != text || in[cluster].Labels["severity"] != own {
 					t.Errorf("%s: got %v, want %s and %q", cluster, in[cluster], own, text)
 				}
 			}
-			if got := in["no-finding"].Annotations["description"]; !regexp.MustCompile(`^` + regexp.QuoteMeta(counts) + ` [A-Z][^<]+\.$`).MatchString(got) {
-				t.Errorf("without a finding it says %q", got)
+			if got, fires := in["no-finding"]; !fires || got.Annotations["description"] != counts {
+				t.Errorf("without a finding it is %v", got)
 			}
 			if _, fires := in["none"]; fires {
 				t.Error("it fires under the cap none")

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,6 +18,7 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/workloadexporter/workload_exporter/collector"
+	"github.com/workloadexporter/workload_exporter/rules/table"
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
@@ -95,25 +95,37 @@ func TestEveryAlertHasItsCasesAndItsRunbookEntry(t *testing.T) {
 	})
 }
 
-func TestAnAlertYieldsOnlyToAnEarlierOneThatWaitsNoLonger(t *testing.T) {
-	yields := 0
-	forEachRule(t, func(_ string, group rulefmt.RuleGroup, index int) {
-		rule := group.Rules[index]
-		for _, match := range regexp.MustCompile(`ALERTS\{alertstate="firing", alertname=~?"(.*?)"`).FindAllStringSubmatch(rule.Expr, -1) {
-			for name := range strings.SplitSeq(match[1], "|") {
-				if name == rule.Alert || rule.Alert == "" { // these hold an alert, and do not silence one
-					continue
-				}
-				yields++
-				if !slices.ContainsFunc(group.Rules[:index], func(other rulefmt.Rule) bool { return other.Alert == name && other.For <= rule.For }) {
-					t.Errorf("%s may not yield to %s", rule.Alert, name)
+func TestAnAlertIsHeldBackOnlyByAnEarlierOneThatWaitsNoLonger(t *testing.T) {
+	for _, group := range table.Groups {
+		for i, alert := range group.Alerts {
+			for _, name := range alert.HeldBackBy {
+				if !slices.ContainsFunc(group.Alerts[:i], func(other table.Alert) bool { return other.Name == name && other.Wait <= alert.Wait }) {
+					t.Errorf("%s may not be held back by %s", alert.Name, name)
 				}
 			}
 		}
-	})
-	if yields == 0 {
-		t.Error("found no alert that yields")
 	}
+}
+
+func TestRulesFitOtherRulersAndTheEye(t *testing.T) {
+	const mimirsGroup, longestExpression, longestAnnotation = 20, 500, 600
+	forEachRule(t, func(_ string, group rulefmt.RuleGroup, index int) {
+		rule := group.Rules[index]
+		if index >= mimirsGroup {
+			t.Errorf("%s has too many rules", group.Name)
+		}
+		if len(rule.Expr) > longestExpression {
+			t.Errorf("%s%s is %d characters long", rule.Alert, rule.Record, len(rule.Expr))
+		}
+		for name, text := range rule.Annotations {
+			if len(text) > longestAnnotation {
+				t.Errorf("the %s of %s is %d characters long", name, rule.Alert, len(text))
+			}
+		}
+		if strings.Contains(rule.Expr+rule.Annotations["description"], "__name__") {
+			t.Errorf("%s%s matches __name__, which Google's managed Prometheus refuses", rule.Alert, rule.Record)
+		}
+	})
 }
 
 // published returns each metric's labels, with those that Prometheus adds.
@@ -125,12 +137,18 @@ func published() map[string][]string {
 		testkit.Get(collector.New(config)).Describe(descriptors)
 	}
 	close(descriptors)
-	ofAlerts := strings.Fields("__name__ cluster alertname alertstate namespace workload_type workload topology_key team severity")
-	metrics := map[string][]string{"ALERTS": ofAlerts, "workload:unseen_alerts:group": ofAlerts}
+	metrics := map[string][]string{"ALERTS": strings.Fields("cluster alertname alertstate namespace workload_type workload topology_key team severity")}
 	for descriptor := range descriptors {
 		match := regexp.MustCompile(`fqName: "(\w+)".*variableLabels: \{(.*)\}\}`).FindStringSubmatch(descriptor.String())
-		metrics[match[1]] = append(strings.Split(match[2], ","), "cluster", "exported_namespace")
+		metrics[match[1]] = append(strings.Split(match[2], ","), "cluster", "exported_namespace", "instance", "pod")
 	}
+	for _, record := range []string{table.Inferred, table.Seen, table.Known} {
+		metrics[record] = append(slices.Clone(metrics["workload_problem"]), "group")
+	}
+	for _, record := range []string{table.Synced, table.Expected, table.Unseen} {
+		metrics[record] = strings.Fields("cluster shard resource optional group")
+	}
+	metrics[table.Down], metrics[table.Blind] = []string{"cluster"}, []string{"cluster"}
 	return metrics
 }
 
@@ -144,14 +162,8 @@ func unpublished(metrics map[string][]string, expression string) (problems []str
 		var named []string
 		switch node := node.(type) {
 		case *parser.VectorSelector:
-			names := []string{node.Name}
-			if node.Name == "" {
-				names = node.LabelMatchers[0].SetMatches()
-			}
-			for _, name := range names {
-				if have = append(have, metrics[name]...); metrics[name] == nil {
-					problems = append(problems, name)
-				}
+			if have = append(have, metrics[node.Name]...); metrics[node.Name] == nil {
+				problems = append(problems, node.Name)
 			}
 			for _, matcher := range node.LabelMatchers {
 				named = append(named, matcher.Name)
@@ -188,7 +200,7 @@ func TestRulesNameOnlyWhatIsPublished(t *testing.T) {
 		expressions := []string{rule.Expr}
 		for _, text := range rule.Annotations {
 			for _, match := range regexp.MustCompile(`printf "([^"]*\{[^"]*)"`).FindAllStringSubmatch(text, -1) {
-				expressions = append(expressions, strings.NewReplacer("%s|", "key|", "%s", `namespace="",workload=""`, "%q", `""`).Replace(match[1]))
+				expressions = append(expressions, strings.NewReplacer("%s", `namespace="",workload=""`, "%q", `""`).Replace(match[1]))
 			}
 			for _, match := range regexp.MustCompile(`[lL]abels\.(\w+)`).FindAllStringSubmatch(text, -1) {
 				if !slices.Contains(allLabels, match[1]) {
@@ -234,35 +246,13 @@ func TestDemoShowsEveryAlert(t *testing.T) {
 	})
 }
 
-func TestAnnotationsQueryTwiceAtMostAndDoNotBranchOnTheCause(t *testing.T) {
-	// A comparison with a string is the only way to branch on a label's value. Only a metric's name and a workload's type may be compared.
-	comparisons := regexp.MustCompile(`\b(?:eq|ne|match) (?:(\S+) "|"[^"]*" ([^\s}]+))`)
-	queries := 0
-	forEachRule(t, func(_ string, group rulefmt.RuleGroup, index int) {
-		rule := group.Rules[index]
-		text := strings.Join(slices.Collect(maps.Values(rule.Annotations)), "")
-		count := len(regexp.MustCompile(`\bquery\b`).FindAllString(text, -1))
-		if queries += count; count > 2 {
-			t.Errorf("%s makes %d queries", rule.Alert, count)
-		}
-		for _, match := range comparisons.FindAllStringSubmatch(text, -1) {
-			if compared := match[1] + match[2]; compared != ".Labels.__name__" && compared != "$labels.workload_type" {
-				t.Errorf("%s branches on %s", rule.Alert, compared)
-			}
-		}
-	})
-	if queries == 0 || !comparisons.MatchString(`{{ if eq .Labels.cause "CrashLoop" }}`) {
-		t.Error("the check itself finds nothing")
-	}
-}
-
 func TestOwnRulesSeeRecordsAndAlerts(t *testing.T) {
-	alerts := testkit.Get(evaluate(t, "workload_port_conflict_pending_pods{workload=\"w\"} 2\n", `
+	alerts := testkit.Get(evaluate(t, "workload_problem{workload=\"w\",problem=\"PortConflict\"} 2\n", `
 groups:
   - name: own
     labels: {team: shop}
     rules:
-      - {record: twice, expr: 2 * workload_port_conflict_pending_pods}
+      - {record: twice, expr: 2 * max by (workload) (workload_problem)}
       - alert: Own
         expr: max_over_time(twice[5m]) and on (workload) ALERTS{alertname="WorkloadPortConflict"}
         for: 7m

@@ -1,247 +1,186 @@
-# workloads.yaml explains the lines that every rule shares.
-# The first two alerts each have two rules, one for each severity. They never hold for the same workload and key.
+# Generated from rules/table by `make generate`. Load all the files in this folder together, and keep each group's order.
 groups:
-  - name: workload-exporter.topology
-    rules:
-      - alert: WorkloadTopologySkewed
-        expr: |
-          (
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_skew{when_unsatisfiable="DoNotSchedule"})
-            >
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_max_skew{when_unsatisfiable="DoNotSchedule"})
-            and on (cluster, namespace, workload_type, workload)
-            workload_condition{workload_type!~"job|cronjob", condition="Complete"} == 1
-          )
-          * on (cluster, namespace, workload_type, workload) group_left (team, severity) (
-            topk by (cluster, namespace, workload_type, workload) (1, group by (cluster, namespace, workload_type, workload, team, severity) (workload_routing_info))
-            or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (workload_topology_max_skew)
-          )
-          unless on (cluster, namespace, workload_type, workload) workload_routing_info{severity="none"}
-          or on (cluster, namespace, workload_type, workload, topology_key) workload:unseen_alerts:group{alertname="WorkloadTopologySkewed"}
-        for: 15m
-        keep_firing_for: 5m
-        labels:
-          severity: '{{ or $labels.severity "warning" }}'
-        annotations:
-          summary: "{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} breaks its spread constraint on {{ $labels.topology_key }}."
-          description: |-
-            {{- $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
-            {{- $skew := "too high" }}{{ $allowed := "" }}{{ $surviving := "" }}{{ $ready := "" -}}
-            {{- range printf "sum by (__name__) (max by (__name__, domain) ({__name__=~'workload_topology_skew|workload_topology_max_skew|workload_topology_surviving_pods|workload_topology_ready_pods',%s,topology_key=%q,when_unsatisfiable=~'DoNotSchedule|'}))" $w $labels.topology_key | query -}}
-              {{- if eq .Labels.__name__ "workload_topology_skew" }}{{ $skew = printf "%.0f" .Value }}
-              {{- else if eq .Labels.__name__ "workload_topology_max_skew" }}{{ $allowed = printf " where maxSkew is %.0f" .Value }}
-              {{- else if eq .Labels.__name__ "workload_topology_surviving_pods" }}{{ $surviving = printf "%.0f" .Value }}
-              {{- else }}{{ $ready = printf " of %.0f" .Value }}{{ end -}}
-            {{- end -}}
-            Its skew over {{ $labels.topology_key }} is {{ $skew }}{{ $allowed }}{{ with $surviving }}; {{ . }}{{ $ready }} ready pods survive the loss of the fullest domain{{ end }}.
-            {{- with printf "workload_finding_info{%s,topic='topology'}" $w | query | sortByLabel "evidence" }}{{ with (first .).Labels }} {{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}
-            {{- else }} Make room in the emptiest domain, then delete pods from the fullest, one at a time.{{ end -}}
-          runbook: docs/runbook.md#workloadtopologyskewed
-
-      - alert: WorkloadTopologySkewed
-        expr: |
-          (
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_skew{when_unsatisfiable="ScheduleAnyway"})
-            >
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_max_skew{when_unsatisfiable="ScheduleAnyway"})
-            and on (cluster, namespace, workload_type, workload)
-            workload_condition{workload_type!~"job|cronjob", condition="Complete"} == 1
-            unless
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_skew{when_unsatisfiable="DoNotSchedule"})
-            >
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_max_skew{when_unsatisfiable="DoNotSchedule"})
-          )
-          * on (cluster, namespace, workload_type, workload) group_left (team) (
-            topk by (cluster, namespace, workload_type, workload) (1, group by (cluster, namespace, workload_type, workload, team) (workload_routing_info))
-            or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (workload_topology_max_skew)
-          )
-          unless on (cluster, namespace, workload_type, workload) workload_routing_info{severity="none"}
-        for: 15m
-        keep_firing_for: 5m
-        labels:
-          severity: info
-        annotations:
-          summary: "{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} breaks its spread constraint on {{ $labels.topology_key }}."
-          description: |-
-            {{- $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
-            {{- $skew := "too high" }}{{ $allowed := "" }}{{ $surviving := "" }}{{ $ready := "" -}}
-            {{- range printf "sum by (__name__) (max by (__name__, domain) ({__name__=~'workload_topology_skew|workload_topology_max_skew|workload_topology_surviving_pods|workload_topology_ready_pods',%s,topology_key=%q,when_unsatisfiable=~'ScheduleAnyway|'}))" $w $labels.topology_key | query -}}
-              {{- if eq .Labels.__name__ "workload_topology_skew" }}{{ $skew = printf "%.0f" .Value }}
-              {{- else if eq .Labels.__name__ "workload_topology_max_skew" }}{{ $allowed = printf " where maxSkew is %.0f" .Value }}
-              {{- else if eq .Labels.__name__ "workload_topology_surviving_pods" }}{{ $surviving = printf "%.0f" .Value }}
-              {{- else }}{{ $ready = printf " of %.0f" .Value }}{{ end -}}
-            {{- end -}}
-            Its skew over {{ $labels.topology_key }} is {{ $skew }}{{ $allowed }}{{ with $surviving }}; {{ . }}{{ $ready }} ready pods survive the loss of the fullest domain{{ end }}.
-            {{- with printf "workload_finding_info{%s,topic='topology'}" $w | query | sortByLabel "evidence" }}{{ with (first .).Labels }} {{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}
-            {{- else }} Make room in the emptiest domain, then delete pods from the fullest, one at a time.{{ end -}}
-          runbook: docs/runbook.md#workloadtopologyskewed
-
-      - alert: WorkloadInOneFailureDomain
-        expr: |
-          (
-            sum by (cluster, namespace, workload_type, workload, topology_key) (max by (cluster, namespace, workload_type, workload, topology_key, domain) (workload_topology_ready_pods)) >= 2
-            and
-            count by (cluster, namespace, workload_type, workload, topology_key) (group by (cluster, namespace, workload_type, workload, topology_key, domain) (workload_topology_ready_pods)) >= 2
-            and
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_surviving_pods) == 0
-            and on (cluster, namespace, workload_type, workload)
-            workload_condition{condition="Complete"} == 1
-            and on (cluster, namespace, workload_type, workload, topology_key)
-            workload_topology_max_skew
-            unless on (cluster, namespace, workload_type, workload, topology_key)
-            ALERTS{alertstate="firing", alertname="WorkloadTopologySkewed"}
-          )
-          * on (cluster, namespace, workload_type, workload) group_left (team, severity) (
-            topk by (cluster, namespace, workload_type, workload) (1, group by (cluster, namespace, workload_type, workload, team, severity) (workload_routing_info))
-            or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (workload_topology_surviving_pods == 0)
-          )
-          unless on (cluster, namespace, workload_type, workload) workload_routing_info{severity="none"}
-          or on (cluster, namespace, workload_type, workload, topology_key) workload:unseen_alerts:group{alertname="WorkloadInOneFailureDomain"}
-        for: 15m
-        keep_firing_for: 5m
-        labels:
-          severity: '{{ or $labels.severity "warning" }}'
-        annotations:
-          summary: "{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} runs in a single {{ $labels.topology_key }}."
-          description: &in-one-domain |-
-            {{- $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
-            {{- range printf "topk(1, max by (domain) (workload_topology_ready_pods{%s,topology_key=%q}))" $w $labels.topology_key | query -}}
-              All {{ printf "%.0f" .Value }} pods are in {{ .Labels.domain }}, so 0 survive its loss.
-            {{- else }}No pod survives the loss of one domain.{{ end }}
-            {{- with printf "workload_finding_info{%s,topic='topology'}" $w | query | sortByLabel "evidence" }}{{ with (first .).Labels }} {{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}
-            {{- else }} Spread it with a topologySpreadConstraint on that key, and restart it.{{ end -}}
-          runbook: docs/runbook.md#workloadinonefailuredomain
-
-      - alert: WorkloadInOneFailureDomain
-        expr: |
-          (
-            sum by (cluster, namespace, workload_type, workload, topology_key) (max by (cluster, namespace, workload_type, workload, topology_key, domain) (workload_topology_ready_pods)) >= 2
-            and
-            count by (cluster, namespace, workload_type, workload, topology_key) (group by (cluster, namespace, workload_type, workload, topology_key, domain) (workload_topology_ready_pods)) >= 2
-            and
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_surviving_pods) == 0
-            and on (cluster, namespace, workload_type, workload)
-            workload_condition{condition="Complete"} == 1
-            unless on (cluster, namespace, workload_type, workload, topology_key)
-            workload_topology_max_skew
-            unless on (cluster, namespace, workload_type, workload, topology_key)
-            ALERTS{alertstate="firing", alertname="WorkloadTopologySkewed"}
-          )
-          * on (cluster, namespace, workload_type, workload) group_left (team) (
-            topk by (cluster, namespace, workload_type, workload) (1, group by (cluster, namespace, workload_type, workload, team) (workload_routing_info))
-            or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (workload_topology_surviving_pods == 0)
-          )
-          unless on (cluster, namespace, workload_type, workload) workload_routing_info{severity="none"}
-        for: 15m
-        keep_firing_for: 5m
-        labels:
-          severity: info
-        annotations:
-          summary: "{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} runs in a single {{ $labels.topology_key }}."
-          description: *in-one-domain
-          runbook: docs/runbook.md#workloadinonefailuredomain
-
-      - alert: WorkloadOnOneNode
-        expr: |
-          (
-            max by (cluster, namespace, workload_type, workload) (workload_topology_on_one_node)
-            and on (cluster, namespace, workload_type, workload)
-            workload_condition{condition="Complete"} == 1
-            unless on (cluster, namespace, workload_type, workload)
-            ALERTS{alertstate="firing", alertname="WorkloadInOneFailureDomain"}
-          )
-          * on (cluster, namespace, workload_type, workload) group_left (team) (
-            topk by (cluster, namespace, workload_type, workload) (1, group by (cluster, namespace, workload_type, workload, team) (workload_routing_info))
-            or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (workload_topology_on_one_node)
-          )
-          unless on (cluster, namespace, workload_type, workload) workload_routing_info{severity="none"}
-        for: 15m
-        keep_firing_for: 5m
-        labels:
-          severity: info
-        annotations:
-          summary: "{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} runs on a single node."
-          description: |-
-            {{- $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
-            {{- range printf "max(workload_topology_on_one_node{%s})" $w | query }}0 of {{ printf "%.0f" .Value }} pods survive the loss of one node.{{ else }}No pod survives the loss of one node.{{ end }}
-            {{- with printf "workload_finding_info{%s,topic='topology'}" $w | query | sortByLabel "evidence" }}{{ with (first .).Labels }} {{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}
-            {{- else }} Spread it over kubernetes.io/hostname, and restart it.{{ end -}}
-          runbook: docs/runbook.md#workloadononenode
-
-      - alert: WorkloadMajorityInOneDomain
-        expr: |
-          (
-            max by (cluster, namespace, workload_type, workload, topology_key) (workload_topology_majority_pods)
-            and on (cluster, namespace, workload_type, workload)
-            workload_condition{condition="Complete"} == 1
-          )
-          * on (cluster, namespace, workload_type, workload) group_left (team) (
-            topk by (cluster, namespace, workload_type, workload) (1, group by (cluster, namespace, workload_type, workload, team) (workload_routing_info))
-            or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (workload_topology_majority_pods)
-          )
-          unless on (cluster, namespace, workload_type, workload) workload_routing_info{severity="none"}
-        for: 15m
-        keep_firing_for: 5m
-        labels:
-          severity: info
-        annotations:
-          summary: "{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} has most of its pods in one {{ $labels.topology_key }}."
-          description: |-
-            {{- $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
-            {{- range printf "topk(1, max by (domain) (workload_topology_majority_pods{%s,topology_key=%q}))" $w $labels.topology_key | query -}}
-              {{ printf "%.0f" .Value }} of its pods are in {{ .Labels.domain }}.
-            {{- else }}Most of its pods are in one domain.{{ end }}
-            {{- with printf "workload_finding_info{%s,topic='topology'}" $w | query | sortByLabel "evidence" }}{{ with (first .).Labels }} {{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}
-            {{- else }} Spread it with a topologySpreadConstraint on that key, and restart it.{{ end -}}
-          runbook: docs/runbook.md#workloadmajorityinonedomain
-
   - name: workload-exporter.drain
     rules:
+      # One series for each problem, however many replicas report it.
+      - record: workload:seen_problems:max
+        expr: |-
+          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource) (
+            workload_problem{problem=~"BlocksDrain|WillBlockDrain"}
+          )
+        labels:
+          group: drain
+      # This comes after the problems, so a scrape that fails between the two is noticed here.
+      - record: shard:workload_exporter_unseen:max
+        expr: |-
+          shard:workload_exporter_expected:max
+          unless on (cluster, shard, resource)
+          (workload_exporter_resource_synced or workload_exporter_optional_resource_synced) == 1
+        labels:
+          group: drain
+      # A problem is held while a required resource is unseen, or the optional one on which it rests.
+      - record: workload:known_problems:max
+        expr: |-
+          workload:seen_problems:max{group="drain"}
+          or workload:known_problems:max{group="drain"} and on (cluster, shard, resource) shard:workload_exporter_unseen:max{group="drain"}
+          or workload:known_problems:max{group="drain"} and on (cluster, shard) shard:workload_exporter_unseen:max{group="drain", optional=""}
+        labels:
+          group: drain
       - alert: WorkloadBlocksDrain
-        expr: |
-          (
-            max by (cluster, namespace, workload_type, workload) (workload_drain_blocked_pods) > 0
-          )
-          * on (cluster, namespace, workload_type, workload) group_left (team, severity) (
-            topk by (cluster, namespace, workload_type, workload) (1, group by (cluster, namespace, workload_type, workload, team, severity) (workload_routing_info))
-            or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (workload_drain_blocked_pods)
-          )
-          unless on (cluster, namespace, workload_type, workload) workload_routing_info{severity="none"}
-          or on (cluster, namespace, workload_type, workload) workload:unseen_alerts:group{alertname="WorkloadBlocksDrain"}
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team, severity) (
+            workload_problem{problem="BlocksDrain", severity!="none"} or workload:known_problems:max{problem="BlocksDrain", severity!="none"}
+          ))
         for: 15m
         keep_firing_for: 5m
         labels:
           severity: '{{ or $labels.severity "warning" }}'
         annotations:
-          summary: "{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} blocks the draining of a node."
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} blocks the draining of a node.'
           description: |-
-            {{- $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
-            {{- range printf "topk(1, max by (poddisruptionbudget) (workload_drain_blocked_pods{%s}))" $w | query }}{{ .Labels.poddisruptionbudget }} keeps {{ printf "%.0f" .Value }} pod{{ if ne .Value 1.0 }}s{{ end }} on cordoned nodes.{{ else }}A budget keeps its pods on cordoned nodes.{{ end }}
-            {{- with printf "workload_finding_info{%s,topic='drain'}" $w | query | sortByLabel "evidence" }}{{ with (first .).Labels }} {{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}
-            {{- else }} Relax the budget, or get its unavailable pods running.{{ end -}}
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
+            {{ $f := printf "workload_finding_info{%s,problem='BlocksDrain'}" $w -}}
+            {{ range printf "topk(1, workload_drain_blocked_pods{%s})" $w | query }}{{ .Labels.poddisruptionbudget }} keeps {{ .Value }} pod{{ if ne .Value 1.0 }}s{{ end }} on cordoned nodes. {{ end }}{{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloadblocksdrain
-
       - alert: WorkloadWillBlockDrain
-        expr: |
-          (
-            max by (cluster, namespace, workload_type, workload) (workload_drain_block_predicted) == 1
-            unless on (cluster, namespace, workload_type, workload)
-            ALERTS{alertstate="firing", alertname="WorkloadBlocksDrain"}
-          )
-          * on (cluster, namespace, workload_type, workload) group_left (team) (
-            topk by (cluster, namespace, workload_type, workload) (1, group by (cluster, namespace, workload_type, workload, team) (workload_routing_info))
-            or on (cluster, namespace, workload_type, workload) group by (cluster, namespace, workload_type, workload) (workload_drain_block_predicted)
-          )
-          unless on (cluster, namespace, workload_type, workload) workload_routing_info{severity="none"}
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team) (
+            workload_problem{problem="WillBlockDrain", severity!="none"} or workload:known_problems:max{problem="WillBlockDrain", severity!="none"}
+          ))
+          unless on (cluster, namespace, workload_type, workload) ALERTS{alertstate="firing", alertname="WorkloadBlocksDrain"}
         for: 30m
         keep_firing_for: 5m
         labels:
           severity: info
         annotations:
-          summary: "{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} would block the draining of its nodes."
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} would block the draining of its nodes.'
           description: |-
-            {{- $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
-            The next drain of one of its nodes would not finish.
-            {{- with printf "workload_finding_info{%s,topic='drain'}" $w | query | sortByLabel "evidence" }}{{ with (first .).Labels }} {{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}
-            {{- else }} Give it one budget that allows an eviction.{{ end -}}
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
+            {{ $f := printf "workload_finding_info{%s,problem=~'BlocksDrain|WillBlockDrain'}" $w -}}
+            The next drain of one of its nodes would not finish. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloadwillblockdrain
+  - name: workload-exporter.topology
+    rules:
+      # One series for each problem, however many replicas report it.
+      - record: workload:seen_problems:max
+        expr: |-
+          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource) (
+            workload_problem{problem=~"InOneDomainNoConstraint|InOneFailureDomain|MajorityInOneDomain|OnOneNode|PreferredSpreadSkewed|TopologySkewed"}
+          )
+        labels:
+          group: topology
+      # This comes after the problems, so a scrape that fails between the two is noticed here.
+      - record: shard:workload_exporter_unseen:max
+        expr: |-
+          shard:workload_exporter_expected:max
+          unless on (cluster, shard, resource)
+          (workload_exporter_resource_synced or workload_exporter_optional_resource_synced) == 1
+        labels:
+          group: topology
+      # A problem is held while a required resource is unseen, or the optional one on which it rests.
+      - record: workload:known_problems:max
+        expr: |-
+          workload:seen_problems:max{group="topology"}
+          or workload:known_problems:max{group="topology"} and on (cluster, shard, resource) shard:workload_exporter_unseen:max{group="topology"}
+          or workload:known_problems:max{group="topology"} and on (cluster, shard) shard:workload_exporter_unseen:max{group="topology", optional=""}
+        labels:
+          group: topology
+      - alert: WorkloadTopologySkewed
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload, topology_key) (1, max by (cluster, namespace, workload_type, workload, topology_key, team, severity) (
+            workload_problem{problem="TopologySkewed", severity!="none"} or workload:known_problems:max{problem="TopologySkewed", severity!="none"}
+          ))
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: '{{ or $labels.severity "warning" }}'
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} breaks its spread constraint on {{ $labels.topology_key }}.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q,topology_key=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload $labels.topology_key -}}
+            {{ $f := printf "workload_finding_info{%s,problem='TopologySkewed'}" $w -}}
+            Its skew is {{ printf "%.0f" $value }}. {{ range printf "min(workload_topology_surviving_pods{%s})" $w | query }}Losing a domain can leave {{ .Value }} ready. {{ end }}{{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadtopologyskewed
+      - alert: WorkloadTopologySkewed
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload, topology_key) (1, max by (cluster, namespace, workload_type, workload, topology_key, team) (
+            workload_problem{problem="PreferredSpreadSkewed", severity!="none"} or workload:known_problems:max{problem="PreferredSpreadSkewed", severity!="none"}
+          ))
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} breaks its spread constraint on {{ $labels.topology_key }}.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q,topology_key=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload $labels.topology_key -}}
+            {{ $f := printf "workload_finding_info{%s,problem='PreferredSpreadSkewed'}" $w -}}
+            Its skew is {{ printf "%.0f" $value }}. {{ range printf "min(workload_topology_surviving_pods{%s})" $w | query }}Losing a domain can leave {{ .Value }} ready. {{ end }}{{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadtopologyskewed
+      - alert: WorkloadInOneFailureDomain
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload, topology_key) (1, max by (cluster, namespace, workload_type, workload, topology_key, team, severity) (
+            workload_problem{problem="InOneFailureDomain", severity!="none"} or workload:known_problems:max{problem="InOneFailureDomain", severity!="none"}
+          ))
+          unless on (cluster, namespace, workload_type, workload, topology_key) ALERTS{alertstate="firing", alertname="WorkloadTopologySkewed"}
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: '{{ or $labels.severity "warning" }}'
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} runs in a single {{ $labels.topology_key }}.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q,topology_key=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload $labels.topology_key -}}
+            {{ $f := printf "workload_finding_info{%s,problem='InOneFailureDomain'}" $w -}}
+            0 of {{ printf "%.0f" $value }} pods survive the loss of one domain. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadinonefailuredomain
+      - alert: WorkloadInOneFailureDomain
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload, topology_key) (1, max by (cluster, namespace, workload_type, workload, topology_key, team) (
+            workload_problem{problem="InOneDomainNoConstraint", severity!="none"} or workload:known_problems:max{problem="InOneDomainNoConstraint", severity!="none"}
+          ))
+          unless on (cluster, namespace, workload_type, workload, topology_key) ALERTS{alertstate="firing", alertname="WorkloadTopologySkewed"}
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} runs in a single {{ $labels.topology_key }}.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q,topology_key=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload $labels.topology_key -}}
+            {{ $f := printf "workload_finding_info{%s,problem='InOneDomainNoConstraint'}" $w -}}
+            0 of {{ printf "%.0f" $value }} pods survive the loss of one domain. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadinonefailuredomain
+      - alert: WorkloadOnOneNode
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team) (
+            workload_problem{problem="OnOneNode", severity!="none"} or workload:known_problems:max{problem="OnOneNode", severity!="none"}
+          ))
+          unless on (cluster, namespace, workload_type, workload) ALERTS{alertstate="firing", alertname="WorkloadInOneFailureDomain"}
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} runs on a single node.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
+            {{ $f := printf "workload_finding_info{%s,problem='OnOneNode'}" $w -}}
+            0 of {{ printf "%.0f" $value }} pods survive the loss of one node. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadononenode
+      - alert: WorkloadMajorityInOneDomain
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload, topology_key) (1, max by (cluster, namespace, workload_type, workload, topology_key, team) (
+            workload_problem{problem="MajorityInOneDomain", severity!="none"} or workload:known_problems:max{problem="MajorityInOneDomain", severity!="none"}
+          ))
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} has most of its pods in one {{ $labels.topology_key }}.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q,topology_key=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload $labels.topology_key -}}
+            {{ $f := printf "workload_finding_info{%s,problem='MajorityInOneDomain'}" $w -}}
+            {{ printf "%.0f" $value }} of its pods are in one domain. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadmajorityinonedomain

@@ -23,40 +23,57 @@ route:
       receiver: pager
       repeat_interval: 4h
 
-# The rules keep an alert from starting while one that it yields to fires. One that had started first goes on for five
+# The rules keep an alert from starting while one that holds it back fires. One that had started first goes on for five
 # minutes, and these mute it. Alertmanager does not say when a muted alert resolves, so leave them out if a receiver
 # relies on that to close its tickets.
 inhibit_rules:
+  # Generated from rules/table by `make generate`.
   - source_matchers: [alertname="WorkloadDown"]
-    target_matchers: [alertname=~"WorkloadMostlyDown|WorkloadDisruptedAcrossDomains"]
-    equal: &workload [cluster, namespace, workload_type, workload]
-  - source_matchers: [alertname=~"WorkloadDown|WorkloadMostlyDown"]
-    target_matchers: [alertname=~"WorkloadRolloutFailed|WorkloadDegraded|WorkloadPodsUnavailable|WorkloadRestarting"]
-    equal: *workload
-  - source_matchers: [alertname=~"WorkloadPortConflict|WorkloadRolloutDeadlocked|WorkloadVolumeClaimUnusable"]
-    target_matchers: [alertname=~"WorkloadRolloutFailed|WorkloadDegraded"]
-    equal: *workload
-  - source_matchers: [alertname=~"WorkloadRolloutFailed|WorkloadDegraded"]
-    target_matchers: [alertname="WorkloadRestarting"]
-    equal: *workload
+    target_matchers: [alertname=~"WorkloadMostlyDown|WorkloadRolloutFailed|WorkloadDegraded|WorkloadPodsUnavailable|WorkloadRestarting|WorkloadDisruptedAcrossDomains"]
+    equal: [cluster, namespace, workload_type, workload]
   - source_matchers: [alertname="WorkloadRolloutDeadlocked"]
-    target_matchers: [alertname=~"WorkloadRolloutWillDeadlock|WorkloadPortConflict"]
-    equal: *workload
+    target_matchers: [alertname=~"WorkloadPortConflict|WorkloadRolloutFailed|WorkloadDegraded|WorkloadRolloutWillDeadlock"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadMostlyDown"]
+    target_matchers: [alertname=~"WorkloadRolloutFailed|WorkloadDegraded|WorkloadPodsUnavailable|WorkloadRestarting"]
+    equal: [cluster, namespace, workload_type, workload]
   - source_matchers: [alertname="WorkloadPortConflict"]
-    target_matchers: [alertname="WorkloadWillNotFit"]
-    equal: *workload
-  - source_matchers: [alertname=~"WorkloadJobWaiting|WorkloadJobFailed|WorkloadJobOverdue"]
+    target_matchers: [alertname=~"WorkloadRolloutFailed|WorkloadDegraded|WorkloadWillNotFit"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadVolumeClaimUnusable"]
+    target_matchers: [alertname=~"WorkloadRolloutFailed|WorkloadDegraded"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadRolloutFailed"]
+    target_matchers: [alertname="WorkloadRestarting"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadDegraded"]
+    target_matchers: [alertname="WorkloadRestarting"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadJobWaiting"]
     target_matchers: [alertname="WorkloadScheduleMissed"]
-    equal: *workload
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadJobFailed"]
+    target_matchers: [alertname="WorkloadScheduleMissed"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadJobOverdue"]
+    target_matchers: [alertname="WorkloadScheduleMissed"]
+    equal: [cluster, namespace, workload_type, workload]
   - source_matchers: [alertname="WorkloadBlocksDrain"]
     target_matchers: [alertname="WorkloadWillBlockDrain"]
-    equal: *workload
-  - source_matchers: [alertname="WorkloadInOneFailureDomain"]
-    target_matchers: [alertname="WorkloadOnOneNode"]
-    equal: *workload
+    equal: [cluster, namespace, workload_type, workload]
   - source_matchers: [alertname="WorkloadTopologySkewed"]
     target_matchers: [alertname="WorkloadInOneFailureDomain"]
     equal: [cluster, namespace, workload_type, workload, topology_key]
+  - source_matchers: [alertname="WorkloadInOneFailureDomain"]
+    target_matchers: [alertname="WorkloadOnOneNode"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadExporterDown"]
+    target_matchers: [alertname=~"WorkloadExporterStale|WorkloadExporterOptionalStale"]
+    equal: [cluster]
+  - source_matchers: [alertname="WorkloadExporterStale"]
+    target_matchers: [alertname="WorkloadExporterOptionalStale"]
+    equal: [cluster]
+  # End of what is generated.
 
 receivers:
   - name: pager

@@ -12,6 +12,7 @@ tests:
       - {series: 'workload_exporter_resource_synced{cluster="two-replicas",resource="pods",instance="a"}', values: 1x10 stale}
       - {series: 'workload_exporter_resource_synced{cluster="two-replicas",resource="pods",instance="b"}', values: 1x10 stale}
       - {series: 'workload_exporter_resource_synced{cluster="reason-changes",resource="pods",instance="a"}', values: 1x10 stale _x88 1x20}
+      - {series: 'workload_exporter_resource_synced{cluster="flaps",resource="pods"}', values: 1x79 stale _x3 1x1 stale _x3 1x1 stale _x3 1x1 stale _x3 1x1 stale _x3 1x9}
       - {series: 'workload_exporter_shards{cluster="reason-changes",shard="0"}', values: _x100 2x20}
     promql_expr_test:
       - expr: count by (cluster) (ALERTS{alertname="WorkloadExporterDown", alertstate="firing"})
@@ -28,20 +29,25 @@ tests:
       - alertname: WorkloadExporterDown
         eval_time: 110m
         exp_alerts:
-          - exp_labels: {severity: warning, cluster: firing}
+          - exp_labels: {severity: critical, cluster: firing}
             exp_annotations:
               summary: 'workload_exporter does not answer in cluster firing.'
-              description: "No exporter is being scraped, so no workload alert can fire. Check the exporter's pods, then its target in Prometheus."
+              description: "No exporter is being scraped, so no new workload alert can fire. Check the exporter's pods, then its target in Prometheus."
               runbook: docs/runbook.md#workloadexporterdown
-          - exp_labels: {severity: warning, cluster: two-replicas}
+          - exp_labels: {severity: critical, cluster: flaps}
+            exp_annotations:
+              summary: 'workload_exporter does not answer in cluster flaps.'
+              description: "It has gone away again and again, so workload alerts come late. Check the exporter's pods, then its target in Prometheus."
+              runbook: docs/runbook.md#workloadexporterdown
+          - exp_labels: {severity: critical, cluster: two-replicas}
             exp_annotations:
               summary: 'workload_exporter does not answer in cluster two-replicas.'
-              description: "No exporter is being scraped, so no workload alert can fire. Check the exporter's pods, then its target in Prometheus."
+              description: "No exporter is being scraped, so no new workload alert can fire. Check the exporter's pods, then its target in Prometheus."
               runbook: docs/runbook.md#workloadexporterdown
-          - exp_labels: {severity: warning, cluster: reason-changes}
+          - exp_labels: {severity: critical, cluster: reason-changes}
             exp_annotations:
               summary: 'workload_exporter does not answer in cluster reason-changes.'
-              description: "Only 1 of 2 shards answer, so some namespaces have no workload alerts. Check the exporter's pods, then its target in Prometheus."
+              description: "Not all of its 2 shards answer, so some namespaces get no new workload alerts. Check the exporter's pods, then its target in Prometheus."
               runbook: docs/runbook.md#workloadexporterdown
 
   - name: No exporter anywhere
@@ -95,21 +101,43 @@ tests:
       - alertname: WorkloadExporterStale
         eval_time: 110m
         exp_alerts:
-          - exp_labels: {severity: warning, cluster: firing}
+          - exp_labels: {severity: critical, cluster: firing}
             exp_annotations:
               summary: 'workload_exporter has lost sight of part of the cluster firing.'
-              description: "No replica has these in sync: pods. The alerts that need them are silent; the exporter's log names the missing permission or the API server's error."
+              description: "Within ten minutes, there were times when no replica had these in sync: pods. No new alert that needs them can fire meanwhile. The exporter's log names the missing permission or the API server's error."
               runbook: docs/runbook.md#workloadexporterstale
-          - exp_labels: {severity: warning, cluster: two-replicas}
+          - exp_labels: {severity: critical, cluster: two-replicas}
             exp_annotations:
               summary: 'workload_exporter has lost sight of part of the cluster two-replicas.'
-              description: "No replica has these in sync: pods. The alerts that need them are silent; the exporter's log names the missing permission or the API server's error."
+              description: "Within ten minutes, there were times when no replica had these in sync: pods. No new alert that needs them can fire meanwhile. The exporter's log names the missing permission or the API server's error."
               runbook: docs/runbook.md#workloadexporterstale
-          - exp_labels: {severity: warning, cluster: reason-changes}
+          - exp_labels: {severity: critical, cluster: reason-changes}
             exp_annotations:
               summary: 'workload_exporter has lost sight of part of the cluster reason-changes.'
-              description: "No replica has these in sync: jobs, nodes. The alerts that need them are silent; the exporter's log names the missing permission or the API server's error."
+              description: "Within ten minutes, there were times when no replica had these in sync: jobs, nodes. No new alert that needs them can fire meanwhile. The exporter's log names the missing permission or the API server's error."
               runbook: docs/runbook.md#workloadexporterstale
+
+  - name: WorkloadExporterOptionalStale
+    input_series:
+      - {series: 'workload_exporter_resource_synced{cluster="firing",resource="pods"}', values: 1x30}
+      - {series: 'workload_exporter_optional_resource_synced{cluster="firing",resource="poddisruptionbudgets"}', values: 1x4 0x25}
+      - {series: 'workload_exporter_optional_resource_synced{cluster="firing",resource="events"}', values: 0x30}
+      - {series: 'workload_exporter_resource_synced{cluster="near-miss",resource="pods"}', values: 1x30}
+      - {series: 'workload_exporter_optional_resource_synced{cluster="near-miss",resource="events"}', values: 0x30}
+      - {series: 'workload_exporter_resource_synced{cluster="no-longer-asked-for",resource="pods"}', values: 1x30}
+      - {series: 'workload_exporter_optional_resource_synced{cluster="no-longer-asked-for",resource="rollouts.argoproj.io"}', values: 1x4 stale}
+      - {series: 'workload_exporter_resource_synced{cluster="all-is-lost",resource="pods"}', values: 1x5 0x24}
+      - {series: 'workload_exporter_optional_resource_synced{cluster="all-is-lost",resource="events"}', values: 1x4 0x25}
+    alert_rule_test:
+      - {alertname: WorkloadExporterOptionalStale, eval_time: 14m}
+      - alertname: WorkloadExporterOptionalStale
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster: firing}
+            exp_annotations:
+              summary: 'workload_exporter has lost sight of an optional resource in cluster firing.'
+              description: "No replica has these in sync any longer: poddisruptionbudgets. The alerts that rest on them are held as they were. The exporter's log names the missing permission or the API server's error."
+              runbook: docs/runbook.md#workloadexporteroptionalstale
 
   - name: WorkloadExporterLabelsRenamed
     input_series:

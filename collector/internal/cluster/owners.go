@@ -46,7 +46,8 @@ func joinOwners(snapshot *Snapshot, copied *contents) {
 		controllers: &copied.controllers,
 	}
 	for _, custom := range copied.customs {
-		join.workload(ID{custom.Namespace, custom.Type, custom.Name}).Controller = new(*custom.Controller)
+		workload := join.workload(ID{custom.Namespace, custom.Type, custom.Name})
+		workload.Controller, workload.CustomResource = new(*custom.Controller), custom.Resource
 	}
 	join.addControllers()
 	for key, memory := range copied.memories {

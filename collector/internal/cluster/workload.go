@@ -31,6 +31,8 @@ type Workload struct {
 	ID
 	// Controller is nil for pods with no controller, for one-shot pods of a custom kind, and where the object is gone or unknown.
 	Controller *Controller
+	// CustomResource is set if the controller was read from a custom resource, such as "rollouts.argoproj.io".
+	CustomResource string
 	// Children are the ReplicaSets of a Deployment or a custom kind, or the Jobs of a CronJob.
 	Children []*Controller
 	// Pods are its unfinished pods, in no order.

@@ -57,6 +57,8 @@ type Problem struct {
 	TopologyKey string
 	// Count is how many pods, claims or domains it concerns, and at least 1.
 	Count int
+	// Resource is the optional resource without which the problem would not be seen, if there is one.
+	Resource string
 
 	// Each of these is set only for the kinds whose words need it.
 	skew   *derive.Skew
@@ -103,7 +105,24 @@ func ProblemsOf(view *derive.View, verdicts *Verdicts) []Problem {
 		found.addIf(len(drain.Blocked) > 0, BlocksDrain, len(drain.Blocked))
 		found.addIf(len(drain.Strict) > 0, WillBlockDrain, 1)
 	}
+	for i := range found {
+		found[i].Resource = optionalResourceOf(verdicts, found[i].Kind)
+	}
 	return found
+}
+
+func optionalResourceOf(verdicts *Verdicts, kind Kind) string {
+	switch kind {
+	case BlocksDrain, WillBlockDrain:
+		return cluster.KindDisruptionBudget.Resource()
+	case RolloutDeadlocked, RolloutWillDeadlock:
+		for _, deadlock := range verdicts.Deadlocks {
+			if deadlock.Cause == cluster.CauseQuota && (deadlock.Present || deadlock.Predicted) {
+				return cluster.KindQuota.Resource()
+			}
+		}
+	}
+	return verdicts.Workload.CustomResource
 }
 
 func hasUnavailable(status *derive.Status, accept func(cluster.Cause) bool) bool {

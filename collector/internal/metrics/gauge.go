@@ -50,6 +50,7 @@ type verdicts struct {
 	subject
 	finding.Verdicts
 	findings []finding.Finding
+	shard    string
 }
 
 // gaugeGroup is what --[no-]collector.NAME switches.

@@ -46,12 +46,12 @@ type collectorRun struct {
 
 // Scrape judges every workload that is reported.
 func (p *Publisher) Scrape(input Input) *Scrape {
-	world := input.World
+	world, shard := input.World, p.shardLabel()
 	result := &Scrape{Input: input, publisher: p, workloads: make([]verdicts, 0, len(world.Workloads)/p.settings.TotalShards)}
 	for _, workload := range world.Workloads {
 		if input.Reports(workload) {
 			result.workloads = append(result.workloads, verdicts{
-				subject: subject{values: [3]string{workload.Namespace, workload.Type, workload.Name}}, Verdicts: finding.Verdicts{Workload: workload},
+				subject: subject{values: [3]string{workload.Namespace, workload.Type, workload.Name}}, Verdicts: finding.Verdicts{Workload: workload}, shard: shard,
 			})
 		}
 	}
