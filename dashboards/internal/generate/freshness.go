@@ -10,7 +10,7 @@ import (
 const oldestFreshSeconds = 300
 
 // collectorCount is how many collectors the exporter has.
-const collectorCount = 7
+const collectorCount = 8
 
 var (
 	synced      = inClusters.series("workload_exporter_resource_synced")
