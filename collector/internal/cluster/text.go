@@ -18,12 +18,15 @@ type Message struct {
 	// Quote is the text itself, masked. It must never reach a label.
 	Quote string
 	// Fields are the names and amounts that its form takes from it. For the cause Quota they start with the quota and the requests.
-	Fields [4]string
+	Fields [MessageFields]string
 	// Cause is set where the message names one.
 	Cause Cause
 	// Partial is set if the text says more than Phrase does.
 	Partial bool
 }
+
+// MessageFields is the most fields that a form of message has.
+const MessageFields = 4
 
 // Says reports whether there is a message, and it names that cause.
 func (m *Message) Says(cause Cause) bool { return m != nil && m.Cause == cause }

@@ -26,12 +26,18 @@ const (
 // evaluate builds on the nodes a, b and c, each in the zone of its name. It returns the findings and the scrape.
 func evaluate(t *testing.T, build func(*Cluster)) ([]collector.Finding, string) {
 	t.Helper()
-	c, config := &Cluster{}, collector.DefaultConfig()
+	c := &Cluster{}
 	for _, name := range []string{"a", "b", "c"} {
 		c.Node(name, "zone-"+name)
 	}
 	build(c)
-	config.Snapshots, config.Stdin, config.Now, config.Logger = []string{"-"}, bytes.NewReader(c.JSON()), Now, slog.New(slog.DiscardHandler)
+	return evaluateDump(t, c.JSON())
+}
+
+func evaluateDump(t *testing.T, dump []byte) ([]collector.Finding, string) {
+	t.Helper()
+	config := collector.DefaultConfig()
+	config.Snapshots, config.Stdin, config.Now, config.Logger = []string{"-"}, bytes.NewReader(dump), Now, slog.New(slog.DiscardHandler)
 	exporter := testkit.Get(collector.New(config))
 	testkit.Must(exporter.Load(t.Context()))
 	var scrape strings.Builder

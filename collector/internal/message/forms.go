@@ -106,7 +106,7 @@ var Probe = &Source{Name: "Probe", component: "the kubelet", wrapper: layers(`\w
 
 // Sandbox is the message of an Event about a pod's sandbox or network.
 var Sandbox = &Source{Name: "Sandbox", component: "the container runtime", wrapper: layers(
-	`Failed to create pod sandbox: `, rpcError, `failed to setup network for sandbox `+quoted+`: `, `failed to get sandbox runtime: `,
+	`Failed to create pod sandbox: `, rpcError, `failed to setup network for sandbox `+quoted+`: `, `failed to get sandbox runtime: `, `unable to get OCI runtime for sandbox `+quoted+`: `,
 	`failed to create pod network sandbox \S+: `, `error adding pod \S+ to CNI network `+quoted+`: `,
 ), forms: []form{
 	{upstream: "containernetworking/plugins ipam/host-local, amazon-vpc-cni-k8s cmd/routed-eni-cni-plugin", pattern: pattern(`no IP addresses available|failed to assign an IP address`),
@@ -134,9 +134,9 @@ const (
 
 // Mount is the message of an Event about a volume that cannot be attached or mounted.
 var Mount = &Source{Name: "Mount", component: "the volume plugin", wrapper: layers(), forms: []form{
-	{upstream: "pkg/volume/secret/secret.go", pattern: pattern(forVolume + `secret "<name>" not found`),
+	{upstream: "pkg/volume/secret/secret.go", pattern: pattern(forVolume + `\[?secret "<name>" not found`),
 		phrase: "volume $1 needs Secret $2, which does not exist", remedy: "Create it in namespace $namespace, or correct the volume." + mountsAgain},
-	{upstream: "pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `configmap "<name>" not found`),
+	{upstream: "pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `\[?configmap "<name>" not found`),
 		phrase: "volume $1 needs ConfigMap $2, which does not exist", remedy: "Create it in namespace $namespace, or correct the volume." + mountsAgain},
 	{upstream: "pkg/volume/secret/secret.go, pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `(?:configmap )?references non-existent (?:secret|config) key: <key>`),
 		phrase: "volume $1 needs the key $2, which does not exist", remedy: "Add that key, or correct the volume's items." + mountsAgain},
@@ -289,7 +289,7 @@ var Scheduling = &Source{Name: "Scheduling", component: "the scheduler", wrapper
 	{upstream: plugins + "nodeports", pattern: pattern(`free ports`), cause: cluster.CausePortConflict, phrase: "nodes do not have its host ports free"},
 	{upstream: plugins + "volumebinding", pattern: pattern(`^persistentvolumeclaim "<name>" not found`), cause: cluster.CauseVolumeUnbound, phrase: "claim $1 does not exist"},
 	{upstream: plugins + "volumebinding", pattern: pattern(`unbound immediate PersistentVolumeClaims|^persistentvolumeclaim "|create the persistentvolumeclaim`), cause: cluster.CauseVolumeUnbound,
-		phrase: "a claim of its is not bound"},
+		phrase: "one of its claims is not bound"},
 	{upstream: plugins + "nodeaffinity", pattern: pattern(`node affinity/selector`), cause: cluster.CauseNoEligibleNode, phrase: "its node affinity or selector rules out nodes"},
 	{upstream: plugins + "tainttoleration", pattern: pattern(`^node\(s\) had untolerated taint \{<resource>:`), cause: cluster.CauseNoEligibleNode, phrase: "it does not tolerate the taint $1"},
 	{upstream: plugins + "tainttoleration", pattern: pattern(`untolerated taint(?:\(s\)|\W*$)`), cause: cluster.CauseNoEligibleNode, phrase: "nodes have taints that it does not tolerate"},

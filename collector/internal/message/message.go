@@ -3,6 +3,8 @@
 package message
 
 import (
+	"cmp"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,49 +82,60 @@ func (s *Source) Read(namespace, text string) cluster.Message {
 	if s.separator != nil {
 		text, _, _ = strings.Cut(text, "preemption:") // its reasons are about a cluster without the victims
 		causes = s.separator.Split(text, -1)
-		slices.Sort(causes)
 	}
-	var first *form
+	var matches []match
+	for _, cause := range causes {
+		if found, known := s.match(cause); known {
+			matches = append(matches, found)
+		}
+	}
+	if matches == nil {
+		return cluster.Message{Component: s.component, Phrase: s.component + " reports an error", Quote: quote(text), Partial: true}
+	}
+	// The order of the causes in a message can change from one try to the next.
+	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(a.form-b.form, slices.Compare(a.fields[:], b.fields[:])) })
 	var phrases []string
-	read := cluster.Message{Component: s.component}
-	for i := range s.forms {
-		form := &s.forms[i]
-		for _, cause := range causes {
-			match := form.pattern.FindStringSubmatchIndex(cause)
-			if match == nil || overlong(match) {
-				continue
-			}
-			phrases = append(phrases, string(form.pattern.ExpandString(nil, form.phrase, cause, match)))
-			if first == nil {
-				remedy := strings.ReplaceAll(form.remedy, "$namespace", strings.ReplaceAll(namespace, "$", "$$"))
-				first, read.Remedy = form, string(form.pattern.ExpandString(nil, remedy, cause, match))
-				for field := range form.pattern.NumSubexp() {
-					read.Fields[field] = strings.Clone(cause[match[2*field+2]:match[2*field+3]])
-				}
-			}
-		}
-		if first != nil && s.separator == nil {
-			break
-		}
+	for _, found := range slices.Compact(matches) {
+		phrases = append(phrases, found.fill(s.forms[found.form].phrase, namespace))
 	}
-	if first == nil {
-		first, phrases = &form{partial: true}, []string{s.component + " reports an error"}
+	first, form := matches[0], &s.forms[matches[0].form]
+	read := cluster.Message{
+		Component: s.component, Phrase: strings.Join(phrases, "; "), Remedy: first.fill(form.remedy, namespace),
+		Fields: first.fields, Cause: form.cause, Partial: form.partial,
 	}
-	read.Phrase, read.Cause, read.Partial = strings.Join(slices.Compact(phrases), "; "), first.cause, first.partial
-	if !first.withheld {
+	if !form.withheld {
 		read.Quote = quote(text)
 	}
 	return read
 }
 
-// overlong reports whether a field is longer than any name.
-func overlong(match []int) bool {
-	for i := 2; i < len(match); i += 2 {
-		if match[i+1]-match[i] > cluster.MaxNameBytes {
-			return true
+// match is a form, by its place in the table, and the values of its fields.
+type match struct {
+	form   int
+	fields [cluster.MessageFields]string
+}
+
+func (s *Source) match(text string) (found match, known bool) {
+	overlong := func(field string) bool { return len(field) > cluster.MaxNameBytes }
+	for i := range s.forms {
+		if parts := s.forms[i].pattern.FindStringSubmatch(text); parts != nil && !slices.ContainsFunc(parts[1:], overlong) {
+			for j, field := range parts[1:] {
+				found.fields[j] = strings.Clone(field) // or it would keep the whole text, unmasked
+			}
+			found.form = i
+			return found, true
 		}
 	}
-	return false
+	return found, false
+}
+
+func (m match) fill(template, namespace string) string {
+	return os.Expand(template, func(name string) string {
+		if name == "namespace" {
+			return namespace
+		}
+		return m.fields[name[0]-'1']
+	})
 }
 
 // The kubelet makes the second form from the name of a resource, as in OutOfephemeral-storage.
