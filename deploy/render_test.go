@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +19,7 @@ import (
 	"github.com/prometheus/prometheus/template"
 	"sigs.k8s.io/yaml"
 
+	"github.com/workloadexporter/workload_exporter/rules/table"
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
 )
@@ -58,27 +61,26 @@ func renderedRules(t *testing.T, args ...string) ruleFile {
 	return object.Spec
 }
 
-func TestChartShipsTheRulesUnchanged(t *testing.T) {
-	var want ruleFile
+func shippedRules(t *testing.T, read func(path string) string) (all ruleFile) {
 	for _, path := range testkit.Glob(t, "../rules/*.yaml") {
 		var file ruleFile
-		if err := yaml.Unmarshal([]byte(testkit.Read(t, path)), &file); err != nil {
-			t.Fatal(err)
-		}
-		want.Groups = append(want.Groups, file.Groups...)
+		testkit.Must(yaml.Unmarshal([]byte(read(path)), &file))
+		all.Groups = append(all.Groups, file.Groups...)
 	}
-	if difference := cmp.Diff(want, renderedRules(t)); difference != "" {
+	return all
+}
+
+func TestChartShipsTheRulesUnchanged(t *testing.T) {
+	if difference := cmp.Diff(shippedRules(t, func(path string) string { return testkit.Read(t, path) }), renderedRules(t)); difference != "" {
 		t.Error(difference)
 	}
 }
 
 func TestAlertsCanBeChanged(t *testing.T) {
 	changed := renderedRules(t, "--set-json", `prometheusRule={"grafanaUrl": "https://grafana.example", "runbookUrl": "https://wiki.example/runbook", "alerts": {
-		"WorkloadDown": {"severity": "page", "for": "0s"}, "WorkloadResizeStuck": {"enabled": false},
-		"WorkloadVolumeResizeStuck": {"enabled": false}, "WorkloadVolumeClaimOrphaned": {"enabled": false}}}`)
+		"WorkloadDown": {"severity": "page", "for": "0s"}, "WorkloadResizeStuck": {"enabled": false}}}`)
 	summary := ""
 	for _, group := range changed.Groups {
-		summary += group.Name + "\n"
 		for _, rule := range group.Rules {
 			annotations, _ := rule["annotations"].(map[string]any)
 			summary += fmt.Sprintln(rule["alert"], rule["for"], annotations["runbook_url"])
@@ -86,21 +88,102 @@ func TestAlertsCanBeChanged(t *testing.T) {
 	}
 	for text, want := range map[string]bool{
 		"WorkloadDown 0s https://wiki.example/runbook#workloaddown": true,
-		"<nil> <nil> <nil>":           true, // a recording rule, untouched
-		"WorkloadResizeStuck":         false,
-		"workload-exporter.resources": false,
+		"<nil> <nil> <nil>":   true, // a recording rule, untouched
+		"WorkloadResizeStuck": false,
 	} {
 		if strings.Contains(summary, text) != want {
 			t.Errorf("%q is not %v in:\n%s", text, want, summary)
 		}
 	}
-	encoded, _ := yaml.Marshal(changed)
-	path := filepath.Join(t.TempDir(), "rules.yaml")
-	if err := os.WriteFile(path, encoded, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := tools.Run(t.Context(), "promtool", "check", "rules", path); err != nil {
+}
+
+// promtool runs a file of testdata/ on the rules.
+func (f ruleFile) promtool(t *testing.T, name string) error {
+	folder := t.TempDir()
+	testkit.Must(os.WriteFile(filepath.Join(folder, "rules.yaml"), testkit.Get(yaml.Marshal(f)), 0o600))
+	testkit.Must(os.WriteFile(filepath.Join(folder, name), []byte(testkit.Read(t, "testdata/"+name)), 0o600))
+	_, err := tools.Run(t.Context(), "promtool", "test", "rules", filepath.Join(folder, name))
+	return err
+}
+
+func TestChangedAlertsFire(t *testing.T) {
+	changed := renderedRules(t, "--set-json", `{"teamKeys": ["team"], "prometheusRule": {"alertLabels": {"team": "platform", "site": "east"}, "alerts": {
+		"WorkloadDown": {"severity": "page", "for": "1m"}, "WorkloadMostlyDown": {"enabled": false}, "WorkloadExporterDown": {"severity": "ticket"}}}}`)
+	if err := changed.promtool(t, "changed.yaml"); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestNoAlertMayWaitLessThanOneThatHoldsItBack(t *testing.T) {
+	heldBack := map[string][]string{}
+	note := func(name string, holders []string) {
+		for _, holder := range holders {
+			heldBack[holder] = append(heldBack[holder], name)
+		}
+	}
+	for alert := range table.Alerts {
+		note(alert.Name, alert.HeldBackBy)
+	}
+	for _, alert := range table.ExporterAlerts {
+		note(alert.Name, alert.HeldBackBy)
+	}
+	for holder, want := range heldBack {
+		_, err := helmTemplate(t, "--set", "prometheusRule.alerts."+holder+".for=2h")
+		var named []string
+		for _, match := range regexp.MustCompile(`(\w+) \(\w+\) waits less than `+holder+` \(2h\)`).FindAllStringSubmatch(fmt.Sprint(err), -1) {
+			named = append(named, match[1])
+		}
+		if !slices.Equal(named, want) {
+			t.Errorf("%s holds back %v, but a long wait gives: %v", holder, want, err)
+		}
+	}
+	for alerts, accepted := range map[string]bool{
+		`{"WorkloadWillBlockDrain": {"for": "14m59s"}}`:                                        false,
+		`{"WorkloadWillBlockDrain": {"for": "900s"}}`:                                          true,
+		`{"WorkloadBlocksDrain": {"for": "1h"}, "WorkloadWillBlockDrain": {"for": "60m"}}`:     true,
+		`{"WorkloadBlocksDrain": {"for": "1h"}, "WorkloadWillBlockDrain": {"enabled": false}}`: true,
+		`{"WorkloadBlocksDrain": {"enabled": false}, "WorkloadWillBlockDrain": {"for": "1m"}}`: true,
+	} {
+		if _, err := helmTemplate(t, "--set-json", "prometheusRule.alerts="+alerts); (err == nil) != accepted {
+			t.Errorf("%s gives %v", alerts, err)
+		}
+	}
+}
+
+func TestClusterLabelKeepsNamesakesApart(t *testing.T) {
+	if err := renderedRules(t, "--set", "clusterLabel=site").promtool(t, "namesakes.yaml"); err != nil {
+		t.Error(err)
+	}
+	if renderedRules(t).promtool(t, "namesakes.yaml") == nil {
+		t.Error("the timeline passes without clusterLabel")
+	}
+}
+
+func TestClusterLabelReplacesTheLabelAndNothingElse(t *testing.T) {
+	const label = "k8s_site"
+	rendered := render(t, "--set", "clusterLabel="+label+",prometheusRule.enabled=true,prometheusRule.grafanaUrl=https://grafana.example")
+	// What must stay: prose, the records' names, and the dashboards' variable.
+	stays := regexp.MustCompile(strings.ReplaceAll(`\b(the|in|a|each|every|chosen)\s+L\b|\bL:workload|\$L\b|var-L=|"name": "L"`, "L", "(cluster|"+label+")"))
+	for _, kept := range stays.FindAllString(rendered, -1) {
+		if strings.Contains(kept, label) {
+			t.Errorf("%q is no label", kept)
+		}
+	}
+	if left := regexp.MustCompile(`.{0,40}\bcluster\b.{0,40}`).FindAllString(stays.ReplaceAllString(rendered, ""), 5); left != nil {
+		t.Errorf("the label is left in %q", left)
+	}
+}
+
+func TestTheManualsCommandReplacesTheClusterLabel(t *testing.T) {
+	script := regexp.MustCompile(`sed -E -i.bak '(.+)'`).FindStringSubmatch(testkit.Read(t, "../docs/install.md"))[1]
+	edited := func(path string) string { return testkit.Get(tools.Output(exec.Command("sed", "-E", script, path))) }
+	if difference := cmp.Diff(renderedRules(t, "--set", "clusterLabel=site"), shippedRules(t, edited)); difference != "" {
+		t.Error(difference)
+	}
+	for name, content := range renderedDashboards(t, "--set", "clusterLabel=site") {
+		if content != edited("../dashboards/"+name) {
+			t.Errorf("%s differs from the chart's", name)
+		}
 	}
 }
 
@@ -188,12 +271,10 @@ func TestSpreadingYieldsToTheValues(t *testing.T) {
 	}
 }
 
-func TestDashboardsArriveWhole(t *testing.T) {
-	documents := strings.Split(render(t, "--show-only", "templates/dashboards.yaml"), "---\n")[1:]
-	if len(documents) != len(testkit.Glob(t, "../dashboards/*.json")) {
-		t.Fatalf("%d ConfigMaps", len(documents))
-	}
-	for _, document := range documents {
+// renderedDashboards returns each ConfigMap's content by the name of its source.
+func renderedDashboards(t *testing.T, args ...string) map[string]string {
+	dashboards := map[string]string{}
+	for _, document := range strings.Split(render(t, append(args, "--show-only", "templates/dashboards.yaml")...), "---\n")[1:] {
 		var configMap struct {
 			Metadata struct{ Labels map[string]string }
 			Data     map[string]string
@@ -202,9 +283,19 @@ func TestDashboardsArriveWhole(t *testing.T) {
 			t.Fatalf("%v in %.300s", err, document)
 		}
 		for name, content := range configMap.Data {
-			if content != testkit.Read(t, "../dashboards/"+strings.TrimPrefix(name, "workload-exporter-")) {
-				t.Errorf("%s differs from its source", name)
-			}
+			dashboards[strings.TrimPrefix(name, "workload-exporter-")] = content
+		}
+	}
+	if len(dashboards) != len(testkit.Glob(t, "../dashboards/*.json")) {
+		t.Fatalf("%d ConfigMaps", len(dashboards))
+	}
+	return dashboards
+}
+
+func TestDashboardsArriveWhole(t *testing.T) {
+	for name, content := range renderedDashboards(t) {
+		if content != testkit.Read(t, "../dashboards/"+name) {
+			t.Errorf("%s differs from its source", name)
 		}
 	}
 }
@@ -214,12 +305,16 @@ func TestMistakesAreRejected(t *testing.T) {
 		"shards=0":          "schema",
 		"replica=2":         "schema",
 		"namespaces={Shop}": "schema",
-		"prometheusRule.alerts.WorkloadDown.for=soon":                    "schema",
-		"prometheusRule.grafanaUrl=grafana.example":                      "schema",
-		"customWorkloads.extra[0].resource=caches.example.com":           "replicasPath",
-		"prometheusRule.alerts.WorkloadDwon.enabled=false":               "no alert named WorkloadDwon",
-		"webConfig.tlsSecretName=tls":                                    "webConfig.secretName must",
-		"webConfig.secretName=web,webConfig.clientCertSecretName=client": "needs webConfig.tlsSecretName",
+		"prometheusRule.alerts.WorkloadDown.for=soon": "schema",
+		"prometheusRule.grafanaUrl=grafana.example":   "schema",
+		"clusterLabel=k8s.cluster":                    "schema",
+		"clusterLabel=namespace":                      "for something else",
+		"clusterLabel=null":                           "--reset-then-reuse-values",
+		"clusterLabel=site,prometheusRule.enabled=true,prometheusRule.alertLabels.site=east": "by the label site",
+		"customWorkloads.extra[0].resource=caches.example.com":                               "replicasPath",
+		"prometheusRule.alerts.WorkloadDwon.enabled=false":                                   "no alert named WorkloadDwon",
+		"webConfig.tlsSecretName=tls":                                                        "webConfig.secretName must",
+		"webConfig.secretName=web,webConfig.clientCertSecretName=client":                     "needs webConfig.tlsSecretName",
 	} {
 		_, err := helmTemplate(t, "--set", value)
 		if _, complaint, _ := strings.Cut(fmt.Sprint(err), "Error: "); !strings.Contains(complaint, want) {

@@ -83,6 +83,9 @@ podSecurityContext:
 # Labels for every object. kube-prometheus-stack finds monitors and rules by `release: ITS-RELEASE-NAME`.
 extraLabels: {}
 
+# The label that tells clusters apart where one store holds several. The rules and the dashboards use it.
+clusterLabel: cluster
+
 serviceMonitor:
   # auto: only where the cluster has the operator's CRD.
   enabled: auto
@@ -99,7 +102,9 @@ prometheusRule:
   enabled: auto
   # Changes to single alerts, for example:
   #   WorkloadVolumeClaimOrphaned: {enabled: false}
-  #   WorkloadDown: {severity: warning, for: 5m}
+  #   WorkloadDown: {severity: warning}
+  #   WorkloadRestarting: {for: 15m}
+  # An alert must wait at least as long as one that holds it back; docs/alerts.md lists those.
   alerts: {}
   # Labels for every alert. With teamKeys, a team given here is for the workloads that have none.
   alertLabels: {}

@@ -109,25 +109,6 @@ func assertMayWatch(t *testing.T, namespace string, want map[string]bool) {
 	}
 }
 
-func TestHelmUpgradeFromTheFirstRelease(t *testing.T) {
-	t.Parallel()
-	const released = "testdata/chart-7c06b74.tgz"
-	defaults := write(t, "values.yaml", run(t, "helm", "show", "values", released))
-	for namespace, flags := range map[string][]string{
-		"upgrade-values": {"--values", defaults, "--values", "testdata/values.yaml"},
-		"upgrade-reuse":  {"--reuse-values"},
-	} {
-		createRestrictedNamespace(t, namespace)
-		run(t, "helm", "install", "test", released, "--namespace", namespace, "--values", "testdata/values.yaml")
-		runAsInstalled(t, namespace, "test-workload-exporter") // today's program under the old role
-		run(t, "helm", append([]string{"upgrade", "test", chart, "--namespace", namespace}, flags...)...)
-		assertMayWatch(t, namespace, map[string]bool{"events": true, "poddisruptionbudgets.policy": true, "resourcequotas": true, "rollouts.argoproj.io": false})
-		runAsInstalled(t, namespace, "test-workload-exporter-shard-1").eventually(`workload_exporter_shards{shard="1"} 2`)
-		assertContains(t, run(t, "kubectl", "--namespace", namespace, "get", "deployments", "-o", "yaml"), "podAntiAffinity", "--deadline.daemonset=1h")
-		run(t, "helm", "uninstall", "test", "--namespace", namespace)
-	}
-}
-
 func TestHelmRoleFollowsTheSwitches(t *testing.T) {
 	t.Parallel()
 	const namespace = "switches"
@@ -179,6 +160,7 @@ func TestHelm(t *testing.T) {
 	t.Parallel()
 	createRestrictedNamespace(t, "monitoring")
 	assertContains(t, run(t, "helm", "install", "test", chart, "--namespace", "monitoring"), "No ServiceMonitor was made")
+	assertMayWatch(t, "monitoring", map[string]bool{"events": true, "poddisruptionbudgets.policy": true, "resourcequotas": true, "rollouts.argoproj.io": false})
 	runAsInstalled(t, "monitoring", "test-workload-exporter")
 
 	installStandInCRDs(t, "ServiceMonitor.monitoring.coreos.com", "PrometheusRule.monitoring.coreos.com")
@@ -187,6 +169,6 @@ func TestHelm(t *testing.T) {
 	assertContains(t,
 		run(t, "kubectl", "--namespace", "monitoring", "get", "servicemonitors,prometheusrules,poddisruptionbudgets,networkpolicies,configmaps,deployments", "-l", "release=stack", "-o", "yaml"),
 		"honorLabels: true", "regex: namespace|pod|container", "alert: WorkloadDown", "kind: PodDisruptionBudget", "kind: NetworkPolicy",
-		`grafana_dashboard: "1"`, "--topology.key=example.com/rack", "--namespaces-denylist=kube-system", "key: dedicated")
+		`grafana_dashboard: "1"`, "--topology.key=example.com/rack", "--namespaces-denylist=kube-system", "key: dedicated", "--deadline.daemonset=1h")
 	run(t, "helm", "uninstall", "test", "--namespace", "monitoring")
 }

@@ -24,8 +24,7 @@ func grant(t *testing.T, sort, name, namespace, resources string) {
 
 const (
 	namespacedResources = "pods,deployments,replicasets,replicationcontrollers,statefulsets,daemonsets,controllerrevisions,jobs,cronjobs,persistentvolumeclaims"
-	// firstRole is all that the first release's ClusterRole grants.
-	firstRole = namespacedResources + ",nodes,namespaces,persistentvolumes,storageclasses"
+	requiredResources   = namespacedResources + ",nodes,namespaces,persistentvolumes,storageclasses"
 )
 
 func TestOptionalResourcesComeLater(t *testing.T) {
@@ -33,7 +32,7 @@ func TestOptionalResourcesComeLater(t *testing.T) {
 	s := newSite(t, "optional", "a")
 	s.deploy("web", 1)
 	kubeconfig := tenant(t, "optional")
-	grant(t, "clusterrole", "first-release", "optional", firstRole)
+	grant(t, "clusterrole", "required", "optional", requiredResources)
 	x := startExporter(t, kubeconfig, "--custom-workload=herds.example.com=.spec.size", "--kube.stale-after=40s")
 	x.eventually(allSynced + `workload_exporter_optional_resource_synced 0
 		workload_condition{namespace="optional",workload="web",condition="Complete"} 1`)

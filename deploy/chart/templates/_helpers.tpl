@@ -1,8 +1,3 @@
-{{/*
-`helm upgrade --reuse-values` does not read this version's values.yaml.
-So every template must work without the values that were added after 0.1.0.
-*/}}
-
 {{/* Short enough to take a suffix. */}}
 {{- define "workload-exporter.name" -}}
 {{- ternary .Release.Name (printf "%s-workload-exporter" .Release.Name) (contains "workload-exporter" .Release.Name) | trunc 50 | trimSuffix "-" -}}
@@ -32,12 +27,42 @@ labels:
 {{- if or (eq $enabled "true") (and (eq $enabled "auto") $served) }}true{{ end -}}
 {{- end -}}
 
-{{/* Takes the root and a pattern under files/. Gives a JSON list of paths. */}}
-{{- define "workload-exporter.files" -}}
-{{- $paths := list -}}
-{{- range $path, $_ := (index . 0).Files.Glob (printf "files/%s" (index . 1)) }}{{ $paths = append $paths $path }}{{ end -}}
-{{- if not $paths }}{{ fail (printf "the chart has no files/%s: use a whole checkout with its symbolic links, or the package from `make dist`" (index . 1)) }}{{ end -}}
-{{- toJson $paths -}}
+{{/*
+Takes the root and rules or a dashboard, and puts clusterLabel wherever cluster is a label.
+Prose has a space before the word, a record's name begins with "cluster:workload", and the dashboards' variable keeps its name.
+*/}}
+{{- define "workload-exporter.relabel" -}}
+{{- $label := required "clusterLabel is not set. To upgrade, use --reset-then-reuse-values, not --reuse-values." (index . 0).Values.clusterLabel -}}
+{{- if has $label (splitList " " "alertname alertstate group namespace optional problem resource severity shard team topology_key workload workload_type") -}}
+{{- fail (printf "clusterLabel: the rules use the label %s for something else" $label) -}}
+{{- end -}}
+{{- $variable := `"name": "cluster"` -}}
+{{- range $i, $part := splitList $variable (index . 1) -}}
+{{- if $i }}{{ $variable }}{{ end -}}
+{{- regexReplaceAll `([({".]|, )cluster([,)=}"\\ ]|:percentencode)` $part (printf "${1}%s${2}" $label) -}}
+{{- end -}}
+{{- end -}}
+
+{{/* Takes the rule groups, in which an alert comes after those that hold it back. */}}
+{{- define "workload-exporter.checkWaits" -}}
+{{- $waits := dict -}}
+{{- $tooShort := list -}}
+{{- range . -}}
+  {{- range $rule := .rules -}}
+    {{- if $rule.alert -}}
+      {{- $_ := set $waits $rule.alert $rule.for -}}
+      {{- $holders := regexFind `unless on \([^)]*\) ALERTS\{[^}]*` $rule.expr | regexFind `Workload[A-Za-z|]+` -}}
+      {{- range $holder, $wait := $waits -}}
+        {{- if and (has $holder (splitList "|" $holders)) (lt (include "workload-exporter.milliseconds" $rule.for | int64) (include "workload-exporter.milliseconds" $wait | int64)) -}}
+          {{- $tooShort = append $tooShort (printf "%s (%s) waits less than %s (%s)" $rule.alert $rule.for $holder $wait) -}}
+        {{- end -}}
+      {{- end -}}
+    {{- end -}}
+  {{- end -}}
+{{- end -}}
+{{- with $tooShort -}}
+{{- fail (printf "prometheusRule.alerts: an alert must wait at least as long as one that holds it back, or both notify of one fault: %s" (uniq . | join ", ")) -}}
+{{- end -}}
 {{- end -}}
 
 {{/* Takes a Prometheus duration such as 1m30s. */}}
@@ -52,7 +77,7 @@ labels:
 
 {{/* Gives a JSON map from RESOURCE.GROUP to the path of its replica count. Each kind is the one that owns the pods or ReplicaSets. */}}
 {{- define "workload-exporter.customWorkloads" -}}
-{{- $values := .Values.customWorkloads | default dict -}}
+{{- $values := .Values.customWorkloads -}}
 {{- $paths := dict -}}
 {{- if $values.argoRollouts }}{{ $_ := set $paths "rollouts.argoproj.io" ".spec.replicas" }}{{ end -}}
 {{- if $values.cloudNativePG }}{{ $_ := set $paths "clusters.postgresql.cnpg.io" ".spec.instances" }}{{ end -}}
@@ -75,9 +100,9 @@ Preferred anti-affinity never leaves a pod unplaced. Unlike a spread constraint,
 {{- $root := index . 0 -}}
 {{- $values := $root.Values -}}
 {{- $affinity := deepCopy ($values.affinity | default dict) -}}
-{{- if and (gt (int $values.replicas) 1) (ne (toString $values.spread) "false") (not $affinity.podAntiAffinity) (not $values.topologySpreadConstraints) -}}
+{{- if and (gt (int $values.replicas) 1) $values.spread (not $affinity.podAntiAffinity) (not $values.topologySpreadConstraints) -}}
   {{- $terms := list -}}
-  {{- range prepend ($values.topologyKeys | default list) "kubernetes.io/hostname" | uniq -}}
+  {{- range prepend $values.topologyKeys "kubernetes.io/hostname" | uniq -}}
     {{- $term := dict "topologyKey" . "labelSelector" (dict "matchLabels" (index $ 1)) -}}
     {{- /* Otherwise the pods that a rollout is about to remove would push the new ones together. */ -}}
     {{- if semverCompare ">=1.31-0" $root.Capabilities.KubeVersion.Version }}{{ $_ := set $term "matchLabelKeys" (list "pod-template-hash") }}{{ end -}}
@@ -92,5 +117,5 @@ Preferred anti-affinity never leaves a pod unplaced. Unlike a spread constraint,
 {{- define "workload-exporter.dashboardPath" -}}
 {{- `/d/workload-exporter-{{ if $labels.workload_type }}workload` -}}
 {{- `?var-namespace={{ urlquery $labels.namespace }}&var-workload_type={{ urlquery $labels.workload_type }}&var-workload={{ urlquery $labels.workload }}&` -}}
-{{- `{{ else }}overview?{{ end }}var-cluster={{ or $labels.cluster "$__all" | urlquery }}` -}}
+{{- printf `{{ else }}overview?{{ end }}var-cluster={{ or $labels.%s "$__all" | urlquery }}` .Values.clusterLabel -}}
 {{- end -}}

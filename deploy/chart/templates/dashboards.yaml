@@ -1,5 +1,5 @@
 {{- if .Values.dashboards.enabled }}
-{{- range $path := include "workload-exporter.files" (list . "dashboards/*.json") | fromJsonArray }}
+{{- range $path, $_ := .Files.Glob "files/dashboards/*.json" }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -14,6 +14,6 @@ metadata:
   {{- end }}
 data:
   workload-exporter-{{ base $path }}: |
-    {{- $.Files.Get $path | trim | nindent 4 }}
+    {{- include "workload-exporter.relabel" (list $ ($.Files.Get $path)) | trim | nindent 4 }}
 {{- end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{- $web := .Values.webConfig | default dict }}
+{{- $web := .Values.webConfig }}
 {{- $secrets := dict }}
 {{- with $web.secretName }}{{ $_ := set $secrets "web" . }}{{ end }}
 {{- with $web.tlsSecretName }}{{ $_ := set $secrets "tls" . }}{{ end }}

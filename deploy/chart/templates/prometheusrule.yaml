@@ -1,10 +1,15 @@
 {{- $values := .Values.prometheusRule }}
 {{- $wanted := include "workload-exporter.wanted" (list . "PrometheusRule" $values.enabled) }}
 {{- if or $wanted $values.alerts }}
+{{- range list .Values.clusterLabel "namespace" "workload_type" "workload" "topology_key" | compact }}
+  {{- if hasKey $values.alertLabels . }}
+    {{- fail (printf "prometheusRule.alertLabels: the rules find their own alerts by the label %s, so it must come from the series. Name a cluster in serviceMonitor.relabelings or in Prometheus's external labels." .) }}
+  {{- end }}
+{{- end }}
 {{- $groups := list }}
 {{- $unknown := keys ($values.alerts | default dict) }}
-{{- range $path := include "workload-exporter.files" (list . "rules/*.yaml") | fromJsonArray }}
-  {{- range $group := ($.Files.Get $path | fromYaml).groups }}
+{{- range $path, $_ := .Files.Glob "files/rules/*.yaml" }}
+  {{- range $group := (include "workload-exporter.relabel" (list $ ($.Files.Get $path)) | fromYaml).groups }}
     {{- $rules := list }}
     {{- range $rule := $group.rules }}
       {{- $changes := get $values.alerts ($rule.alert | default "") | default dict }}
@@ -38,6 +43,7 @@
 {{- with $unknown }}
   {{- fail (printf "prometheusRule.alerts: there is no alert named %s" (sortAlpha . | join " or ")) }}
 {{- end }}
+{{- include "workload-exporter.checkWaits" $groups }}
 {{- if $wanted }}
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

@@ -26,7 +26,7 @@ rules:
     verbs: [list, watch]
   {{- $optional := list }}
   {{- range $value, $resource := dict "events" "events" "podDisruptionBudgets" "poddisruptionbudgets.policy" "resourceQuotas" "resourcequotas" }}
-    {{- if dig $value true ($.Values.rbac | default dict) }}{{ $optional = append $optional $resource }}{{ end }}
+    {{- if get $.Values.rbac $value }}{{ $optional = append $optional $resource }}{{ end }}
   {{- end }}
   {{- range concat $optional (include "workload-exporter.customWorkloads" . | fromJson | keys | sortAlpha) }}
   {{- $parts := splitList "." . }}

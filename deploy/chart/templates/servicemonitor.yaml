@@ -1,5 +1,5 @@
 {{- if include "workload-exporter.wanted" (list . "ServiceMonitor" .Values.serviceMonitor.enabled) }}
-{{- $web := .Values.webConfig | default dict }}
+{{- $web := .Values.webConfig }}
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
