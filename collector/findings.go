@@ -40,6 +40,8 @@ type Finding struct {
 	Pod       string `json:"pod,omitempty"`
 	Container string `json:"container,omitempty"`
 	Node      string `json:"node,omitempty"`
+	// WhyNoAlert says why failing pods would have no alert. Whether they have one is up to the rules.
+	WhyNoAlert string `json:"-"`
 }
 
 // Evaluate writes the metrics as WriteText does, and returns the findings of that same evaluation.
@@ -56,7 +58,7 @@ func detailedFindings(view *derive.View, verdicts *finding.Verdicts) []Finding {
 	for _, found := range finding.NewWriter(view, true).Of(verdicts) {
 		findings = append(findings, Finding{
 			WorkloadID: WorkloadID(verdicts.Workload.ID), Problem: string(found.Problem), Topic: string(found.Topic), TopologyKey: found.TopologyKey,
-			Advice: adviceOf(found), Pod: found.Pod, Container: found.Container, Node: found.Node,
+			Advice: adviceOf(found), Pod: found.Pod, Container: found.Container, Node: found.Node, WhyNoAlert: finding.WhyNoAlert(verdicts),
 		})
 	}
 	return findings

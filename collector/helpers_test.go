@@ -89,9 +89,13 @@ type watched struct {
 	now    time.Time
 }
 
-func newWatched(t testing.TB) *watched {
+func newWatched(t testing.TB, changes ...func(*Config)) *watched {
 	t.Helper()
-	exporter, err := New(DefaultConfig())
+	config := DefaultConfig()
+	for _, change := range changes {
+		change(&config)
+	}
+	exporter, err := New(config)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -129,7 +129,7 @@ func TestRecordingOfARealKubelet(t *testing.T) {
 
 	restarted := newStage(t, "an exporter that restarts and misses a scrape", prometheus, start)
 	restarted.replay(events, func() {
-		restarted.unreachable = restarted.clock.Truncate(testkit.Step).Equal(recordedAt("20:44"))
+		restarted.misses = func(time.Time) bool { return restarted.clock.Truncate(testkit.Step).Equal(recordedAt("20:44")) }
 		switch restarted.clock {
 		case recordedAt("20:35"), recordedAt("20:55"):
 			clear(restarted.replicas)

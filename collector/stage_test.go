@@ -26,8 +26,10 @@ type stage struct {
 	// replicas are by their instance label, which changes when one restarts.
 	replicas map[int]*watched
 	started  int
-	// unreachable makes every scrape fail.
-	unreachable bool
+	// misses says which scrapes fail. It may be nil.
+	misses func(time.Time) bool
+	// namesake is what the exporter of another cluster publishes, which only a label unknown to the rules tells apart.
+	namesake string
 }
 
 func newStage(t *testing.T, name string, prometheus *testkit.Prometheus, start time.Time) *stage {
@@ -37,8 +39,8 @@ func newStage(t *testing.T, name string, prometheus *testkit.Prometheus, start t
 }
 
 // startReplica starts an exporter that knows only what the objects show.
-func (s *stage) startReplica() *watched {
-	replica := newWatched(s.t)
+func (s *stage) startReplica(changes ...func(*Config)) *watched {
+	replica := newWatched(s.t, changes...)
 	replica.now = s.clock
 	for _, uid := range slices.Sorted(maps.Keys(s.objects)) {
 		replica.put(s.objects[uid])
@@ -78,8 +80,9 @@ func (s *stage) delete(object fixture.Object) {
 func (s *stage) advance(d time.Duration) {
 	end := s.clock.Add(d)
 	for ; !s.nextScrape.After(end); s.nextScrape = s.nextScrape.Add(testkit.Step) {
+		s.prometheus.Scrape(s.nextScrape, fmt.Sprintf(`cluster=%q,instance="1",site="other"`, s.name), s.namesake)
 		for instance, replica := range s.replicas {
-			if replica.now = s.nextScrape; !s.unreachable {
+			if replica.now = s.nextScrape; s.misses == nil || !s.misses(s.nextScrape) {
 				s.prometheus.Scrape(s.nextScrape, fmt.Sprintf(`cluster=%q,instance="%d"`, s.name, instance), text(s.t, replica.Exporter))
 			}
 		}

@@ -416,9 +416,9 @@ func TestTimelinesOfADisturbedExporter(t *testing.T) {
 	const longerThanKeepFiringFor = 11 * minute
 	disturbances := map[string]func(*play){
 		"a missed scrape": func(p *play) {
-			p.unreachable = true
+			p.misses = func(time.Time) bool { return true }
 			p.wait(testkit.Step)
-			p.unreachable = false
+			p.misses = nil
 		},
 		"a restart": func(p *play) { p.restartOldest(minute) },
 		"a long absence": func(p *play) {

@@ -150,9 +150,7 @@ func (p *problems) addPods(verdicts *Verdicts) {
 		p.addIf(mostlyBroken && status.Available > 0, MostlyDown, status.Desired)
 		p.addIf(mostlyBroken && status.Available == 0, BrokenWithNoneLeft, status.Desired)
 		p.addIf(failed && status.Outdated > 0, RolloutFailed, status.Desired)
-		// A dead node is the node's alert, not that of each DaemonSet.
-		onDeadNodes := daemons && status.Detail(derive.Failed).Reason == cluster.CauseNodeNotReady.String()
-		p.addIf(failed && short && status.Outdated == 0 && builtIn && !onDeadNodes, Degraded, status.Desired)
+		p.addIf(failed && short && status.Outdated == 0 && builtIn && !leftToTheNode(verdicts), Degraded, status.Desired)
 	}
 	troubled := func(cause cluster.Cause) bool { return telling(cause) && cause != cluster.CausePortConflict }
 	p.addIf(evidence.Unattended > 0 || !builtIn && (failed && short || hasUnavailable(status, troubled)),

@@ -12,9 +12,9 @@ import (
 )
 
 type jsonReport struct {
-	Alerts  []jsonAlert         `json:"alerts"`
-	Failing []collector.Finding `json:"failing"`
-	Checked jsonChecked         `json:"checked"`
+	Alerts  []jsonAlert `json:"alerts"`
+	Failing []failing   `json:"failing"`
+	Checked jsonChecked `json:"checked"`
 }
 
 type jsonAlert struct {
@@ -39,7 +39,7 @@ func (r *Report) WriteJSON(out io.Writer) error {
 	coverage := &r.coverage
 	document := &jsonReport{
 		Alerts:  make([]jsonAlert, len(r.alerts)),
-		Failing: append([]collector.Finding{}, r.failing...),
+		Failing: append([]failing{}, r.failing...),
 		Checked: jsonChecked{
 			At: r.at.UTC().Truncate(time.Second), Workloads: coverage.Workloads, Pods: coverage.Pods, Nodes: coverage.Nodes,
 			MissingKinds:         joined(coverage.MissingKinds),

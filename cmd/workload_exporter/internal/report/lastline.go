@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/workloadexporter/workload_exporter/collector"
 )
 
 func (r *Report) verdict(style Style) string {
@@ -19,7 +17,7 @@ func (r *Report) verdict(style Style) string {
 		}
 		return style.paint(bold, fmt.Sprintf("%s: %d critical, %d warning, %d info.", counted(len(r.alerts), "finding"), counts[critical], counts[warning], counts[info]))
 	case len(r.failing) > 0:
-		workloads := len(slices.CompactFunc(slices.Clone(r.failing), func(a, b collector.Finding) bool { return a.WorkloadID == b.WorkloadID }))
+		workloads := len(slices.CompactFunc(slices.Clone(r.failing), func(a, b failing) bool { return a.WorkloadID == b.WorkloadID }))
 		return style.paint(yellow, "No alerts, but "+counted(workloads, "workload")+" failing.")
 	case r.coverage.Workloads == 0:
 		return style.paint(yellow, "There was no workload to judge.")
@@ -48,7 +46,7 @@ func (r *Report) scope() string {
 			names = append(names, filepath.Base(file))
 		}
 		slices.Sort(names)
-		text += " Passed over " + counted(len(names), "file") + " with nothing to check (" + firstFew(slices.Compact(names)) + ")."
+		text += " Skipped " + counted(len(names), "file") + " with nothing to check (" + firstFew(slices.Compact(names)) + ")."
 	} else if len(gaps) == 0 {
 		text += " Nothing was skipped."
 	}

@@ -15,7 +15,7 @@ import (
 // Report is the alerts of one check, worst first.
 type Report struct {
 	alerts    []rules.Alert
-	failing   []collector.Finding
+	failing   []failing
 	coverage  collector.Coverage
 	at        time.Time
 	manifests bool

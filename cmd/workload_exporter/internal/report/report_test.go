@@ -64,7 +64,7 @@ func TestTheLastLineSaysWhatWasNotSeen(t *testing.T) {
 	for want, coverage := range map[string]collector.Coverage{
 		"No problems found. Nothing was skipped.":                                                    {},
 		"No problems found. Nothing was skipped. The dump has no Quota or Event objects.":            {AbsentKinds: []string{"Quota", "Event"}},
-		`No problems found. Passed over 6 files with nothing to check (a\a, b, c, d, e and others).`: {PassedOver: []string{"x/a\a", "b", "c", "d", "e", "f"}},
+		`No problems found. Skipped 6 files with nothing to check (a\a, b, c, d, e and others).`: {PassedOver: []string{"x/a\a", "b", "c", "d", "e", "f"}},
 		partly + "what needs Job, Event objects, or pods outside shop.":                              {MissingKinds: []string{"Job"}, MissingOptionalKinds: []string{"Event"}, Unseen: []string{"pods outside shop"}},
 		partly + "1 workload with pods missing from what was read (deployment a/b).":                 {IncompleteWorkloads: []string{"deployment a/b"}},
 		partly + "Rollout a/b among the manifests.":                                                  {SkippedManifests: []string{"Rollout a/b"}},

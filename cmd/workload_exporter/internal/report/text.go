@@ -54,10 +54,11 @@ func (r *Report) writeFailing(text *strings.Builder, style Style) {
 	if len(r.failing) == 0 {
 		return
 	}
-	text.WriteString(style.paint(bold, "Failing without an alert (inside the deadline, or silenced)") + "\n")
+	text.WriteString(style.paint(bold, "Failing without an alert") + "\n")
 	for _, entry := range r.failing {
-		text.WriteString("  " + Printable(subjectOfFinding(entry)) + " " + style.paint(yellow, Printable(entry.Cause)) + "\n")
+		text.WriteString("  " + Printable(subjectOfFinding(entry.Finding)) + " " + style.paint(yellow, Printable(entry.Cause)) + "\n")
 		writeIndented(text, entry.Evidence+" "+entry.Detail, style)
+		writeIndented(text, "No alert: "+entry.WhyNoAlert, style)
 	}
 	text.WriteString("\n")
 }
