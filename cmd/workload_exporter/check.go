@@ -35,6 +35,11 @@ func check(ctx context.Context, exporter *collector.Exporter, options *options, 
 	if err != nil {
 		return exitError, err
 	}
+	skipped, err := instant.Query(ctx, "workload_prediction_skipped")
+	if err != nil {
+		return exitError, err
+	}
+	coverage.Unseen = append(coverage.Unseen, report.SkippedPredictions(skipped)...)
 	result := report.New(alerts, findings, coverage, exporter.Now(), len(options.config.Manifests) > 0)
 	if options.output == "json" {
 		err = result.WriteJSON(std.out)

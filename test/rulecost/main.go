@@ -28,14 +28,15 @@ import (
 // workingTree stands for the rules as they are on disk.
 const workingTree = "working tree"
 
-// shape is a cluster of Deployments with three pods each, of which some have not pulled their image for a while.
+// shape is a cluster of Deployments with three pods each, of which some have been in a crash loop for an hour.
 type shape struct {
-	name                  string
-	workloads, brokenPods int
-	since                 time.Duration
+	name       string
+	brokenPods int
 }
 
-var shapes = []shape{{"3,000 healthy", 3000, 0, 0}, {"4,000 degraded", 4000, 1, time.Hour}, {"4,000 down", 4000, 3, time.Minute}}
+var shapes = []shape{{"healthy", 0}, {"one pod of each crashes", 1}, {"every pod crashes", 3}}
+
+var pods = flag.Int("pods", 30000, "the size of the cluster")
 
 func main() {
 	against := flag.String("against", "", "a git revision whose rules are measured too")
@@ -83,23 +84,23 @@ func compare(ctx context.Context, shape shape, revisions []string, rounds int) e
 		if err != nil {
 			return err
 		}
-		fmt.Printf("%-15s %-13s %5d alerts pending  %6.2f s of CPU for each evaluation\n", shape.name, revision, pending, cost)
+		fmt.Printf("%-24s %-13s %5d alerts pending  %6.3f s of CPU for each evaluation\n", shape.name, revision, pending, cost)
 	}
 	return nil
 }
 
 func metricsOf(ctx context.Context, shape shape) ([]byte, error) {
-	const nodes = 300
+	const nodes = 1000
 	c := &fixture.Cluster{}
 	node := func(index int) string { return "node-" + strconv.Itoa(index%nodes) }
 	for i := range nodes {
 		c.Node(node(i), "zone-"+strconv.Itoa(i%3))
 	}
-	for i := range shape.workloads {
+	for i := range *pods / 3 {
 		deployment := c.Deployment(fmt.Sprintf("team-%d/service-%d", i/20, i), 3)
 		for replica := range 3 {
 			if pod := deployment.On(node(3*i + replica)); replica < shape.brokenPods {
-				pod.Waiting("ImagePullBackOff", shape.since)
+				pod.Restarted(15, time.Second, time.Minute).BackingOff().Unready(time.Hour)
 			}
 		}
 	}

@@ -13,7 +13,7 @@ var problemGauges = gaugeGroup{
 	judge: func(world *simulate.World, v *verdicts) {
 		v.Routing, v.Problems = derive.RoutingOf(world.View, v.Workload), finding.ProblemsOf(world.View, &v.Verdicts)
 	},
-	gauges: []*gauge{&problemGauge},
+	gauges: []*gauge{&problemGauge, &skippedGauge},
 }
 
 var problemGauge = gauge{
@@ -26,6 +26,17 @@ var problemGauge = gauge{
 	perWorkload: func(v *verdicts, out *samples) {
 		for _, problem := range v.Problems {
 			out.add(float64(problem.Count), string(problem.Kind), problem.TopologyKey, v.Routing.Team, v.Routing.MaxSeverity, problem.Resource, v.shard)
+		}
+	},
+}
+
+var skippedGauge = gauge{
+	name:   "workload_prediction_skipped",
+	help:   "1 for a workload whose simulation did not fit its share of steps, so that a prediction about it is left out. Other workloads have none.",
+	always: true,
+	perWorkload: func(v *verdicts, out *samples) {
+		if v.PredictionSkipped {
+			out.add(1)
 		}
 	},
 }

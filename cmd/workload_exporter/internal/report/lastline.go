@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/prometheus/prometheus/promql"
 )
 
 func (r *Report) verdict(style Style) string {
@@ -73,6 +75,19 @@ func (r *Report) gaps() []string {
 		gaps = append(gaps, "what needs the "+counted(hidden, "gauge")+" that flags leave out")
 	}
 	return gaps
+}
+
+// SkippedPredictions names the workloads of workload_prediction_skipped, as one phrase or none.
+func SkippedPredictions(series promql.Vector) []string {
+	if len(series) == 0 {
+		return nil
+	}
+	names := make([]string, len(series))
+	for i, sample := range series {
+		names[i] = subjectOf(sample.Metric.Map())
+	}
+	slices.Sort(names)
+	return []string{"the future of " + counted(len(names), "workload") + " too large to simulate (" + firstFew(names) + ")"}
 }
 
 func firstFew(names []string) string {

@@ -62,12 +62,12 @@ func lastLine(report *Report) string {
 func TestTheLastLineSaysWhatWasNotSeen(t *testing.T) {
 	const partly = "No problems found in what could be checked. Could not check "
 	for want, coverage := range map[string]collector.Coverage{
-		"No problems found. Nothing was skipped.":                                                    {},
-		"No problems found. Nothing was skipped. The dump has no Quota or Event objects.":            {AbsentKinds: []string{"Quota", "Event"}},
+		"No problems found. Nothing was skipped.":                                                {},
+		"No problems found. Nothing was skipped. The dump has no Quota or Event objects.":        {AbsentKinds: []string{"Quota", "Event"}},
 		`No problems found. Skipped 6 files with nothing to check (a\a, b, c, d, e and others).`: {PassedOver: []string{"x/a\a", "b", "c", "d", "e", "f"}},
-		partly + "what needs Job, Event objects, or pods outside shop.":                              {MissingKinds: []string{"Job"}, MissingOptionalKinds: []string{"Event"}, Unseen: []string{"pods outside shop"}},
-		partly + "1 workload with pods missing from what was read (deployment a/b).":                 {IncompleteWorkloads: []string{"deployment a/b"}},
-		partly + "Rollout a/b among the manifests.":                                                  {SkippedManifests: []string{"Rollout a/b"}},
+		partly + "what needs Job, Event objects, or pods outside shop.":                          {MissingKinds: []string{"Job"}, MissingOptionalKinds: []string{"Event"}, Unseen: []string{"pods outside shop"}},
+		partly + "1 workload with pods missing from what was read (deployment a/b).":             {IncompleteWorkloads: []string{"deployment a/b"}},
+		partly + "Rollout a/b among the manifests.":                                              {SkippedManifests: []string{"Rollout a/b"}},
 	} {
 		coverage.Workloads = 1
 		if got := lastLine(New(nil, nil, coverage, time.Unix(0, 0), false)); got != want {
@@ -80,35 +80,39 @@ func TestTheLastLineSaysWhatWasNotSeen(t *testing.T) {
 }
 
 func TestFindingsAddDetailOrAreListedAsFailing(t *testing.T) {
-	finding := func(workload, topic, evidence string) collector.Finding {
+	finding := func(workload, topic, problem string) collector.Finding {
 		return collector.Finding{
 			WorkloadID: collector.WorkloadID{Namespace: "shop", Type: "deployment", Name: workload},
-			Topic:      topic, Advice: collector.Advice{Cause: "Cause", Evidence: evidence, Detail: "5 are free."},
+			Topic:      topic, Problem: problem, WhyNoAlert: "It is " + workload + ".",
+			Advice: collector.Advice{Cause: "Cause", Evidence: "Why.", Detail: "Of " + problem + "."},
 		}
 	}
-	young := []collector.Finding{finding("young", "pods", "Why."), finding("young", "ports", "Why."), finding("skewed", "topology", "Why.")}
-	report := New([]rules.Alert{alert("paged", "Down", "critical"), alert("informed", "Other", "info")},
-		append(young, finding("paged", "pods", "three four"), finding("informed", "ports", "Why.")), collector.Coverage{Workloads: 1}, time.Unix(0, 0), false)
+	young := []collector.Finding{finding("young", "pods", "PodsFailing"), finding("young", "ports", "PortConflict"), finding("skewed", "topology", "OnOneNode")}
+	report := New([]rules.Alert{alert("paged", "WorkloadDown", "critical"), alert("informed", "Other", "info")},
+		append(young, finding("paged", "pods", "PodsFailing"), finding("paged", "pods", "Restarting"), finding("informed", "ports", "PortConflict")),
+		collector.Coverage{Workloads: 1}, time.Unix(0, 0), false)
 	var text, document strings.Builder
 	testkit.Must(report.WriteText(&text, Style{}))
 	testkit.Must(report.WriteJSON(&document))
 	const want = `shop/paged (deployment)
-  critical Down (Prometheus would wait 10m)
+  critical WorkloadDown (Prometheus would wait 10m)
     one two\a three four
-    5 are free.
+    Of PodsFailing.
 
 shop/informed (deployment)
   info Other (Prometheus would wait 10m)
     one two\a three four
 
-Failing without an alert (inside the deadline, or silenced)
+Failing without an alert
   shop/informed (deployment) Cause
-    Why. 5 are free.
+    Why. Of PortConflict.
+    No alert: It is informed.
   shop/young (deployment) Cause
-    Why. 5 are free.
+    Why. Of PodsFailing.
+    No alert: It is young.
 
 `
-	if !strings.HasPrefix(text.String(), want) || !strings.Contains(document.String(), `"workload": "young"`) {
+	if !strings.HasPrefix(text.String(), want) || !strings.Contains(document.String(), `"why_no_alert": "It is young."`) {
 		t.Errorf("got:\n%s%s", &text, &document)
 	}
 	report = New(nil, young, collector.Coverage{Workloads: 1}, time.Unix(0, 0), false)
