@@ -36,6 +36,7 @@ func (x *Exporter) findWorkload(view *derive.View, query string) (*cluster.Workl
 		case ofType(workload.Type) && workload.Name == name, workload.Name == "" && workload.Type == query:
 			matches = append(matches, workload)
 		case ofType("pod") && slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return pod.Name == name }),
+			ofType(cluster.KindReplicaSet.Type()) && x.hasEmptyReplicaSet(workload, name),
 			slices.ContainsFunc(workload.Children, func(child *cluster.Controller) bool { return child.Name == name && ofType(child.Kind.Type()) }):
 			byPart = append(byPart, workload)
 		}
@@ -50,6 +51,11 @@ func (x *Exporter) findWorkload(view *derive.View, query string) (*cluster.Workl
 		return nil, x.unknownWorkload(view, query, name)
 	}
 	return nil, fmt.Errorf("%q names several workloads; give its type and namespace: %s", query, asArguments(matches))
+}
+
+func (x *Exporter) hasEmptyReplicaSet(workload *cluster.Workload, name string) bool {
+	set, empty := x.sink.Store.Get(cluster.KindReplicaSet, cluster.Key{Namespace: workload.Namespace, Name: name}).(*cluster.EmptyReplicaSet)
+	return empty && workload.Is(cluster.KindDeployment) && set.Owner.Name == workload.Name
 }
 
 func (x *Exporter) unknownWorkload(view *derive.View, query, name string) error {

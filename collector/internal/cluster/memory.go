@@ -85,10 +85,15 @@ func (s *Store) remember(owner *Owner, update func(*Memory)) {
 	if !owner.BuiltIn {
 		kind, key = KindCustom, CustomKey(s.customResources[owner.Type], key)
 	}
-	if s.tables[kind].get(key) != nil {
-		memory := s.memories.Get(ownerKey{owner.Key, owner.Type})
-		update(&memory)
-		s.memories.Set(ownerKey{owner.Key, owner.Type}, memory)
+	stored := s.tables[kind].get(key)
+	if stored == nil {
+		return
+	}
+	memory := s.memories.Get(ownerKey{owner.Key, owner.Type})
+	update(&memory)
+	s.memories.Set(ownerKey{owner.Key, owner.Type}, memory)
+	if set, empty := stored.(*EmptyReplicaSet); empty {
+		s.handOverMemory(set)
 	}
 }
 

@@ -117,7 +117,11 @@ func (s *Store) copyContents(known KindSet) contents {
 		watched:    s.clock != nil,
 	}
 	for kind := range (WorkloadKinds & known).All() {
-		copied.controllers[kind] = s.tables[kind].clone()
+		if kind == KindReplicaSet {
+			copied.controllers[kind] = s.replicaSetsInUse(copied.pods)
+		} else {
+			copied.controllers[kind] = s.tables[kind].clone()
+		}
 	}
 	return copied
 }

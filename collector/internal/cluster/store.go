@@ -55,6 +55,8 @@ func (s *Store) Put(kind Kind, record Record) (previous Record) {
 		old, _ := previous.(*Controller)
 		s.noteSpec(record, old)
 		s.noteOutcome(record)
+	case *EmptyReplicaSet:
+		s.handOverMemory(record)
 	case *CustomWorkload:
 		var old *Controller
 		if custom, found := previous.(*CustomWorkload); found {

@@ -114,6 +114,9 @@ func ReadsTemplate(set *appsv1.ReplicaSet) bool {
 func replicaSet(object *appsv1.ReplicaSet) cluster.Record {
 	template := &object.Spec.Template
 	if !ReadsTemplate(object) {
+		if owner := controllerOf(object); owner.Is(cluster.KindDeployment) && object.Status.Replicas == 0 {
+			return &cluster.EmptyReplicaSet{Owner: owner, Name: object.Name, UID: uid(object.UID)}
+		}
 		template = &corev1.PodTemplateSpec{}
 	}
 	record := controller(cluster.KindReplicaSet, &object.ObjectMeta, object.Status.ObservedGeneration, template)

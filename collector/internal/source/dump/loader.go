@@ -36,7 +36,7 @@ type loader struct {
 	sink   *convert.Sink
 	custom []convert.CustomResource
 	// versions holds each object's resourceVersion, so that the newer of two copies wins in either order.
-	versions [cluster.KindCount]map[cluster.Key]uint64
+	versions [cluster.KindCount]map[cluster.KeyDigest]uint64
 	// generations holds, for each DaemonSet, the template generation that it or one of its pods has shown.
 	generations map[cluster.Key]string
 }
@@ -45,7 +45,7 @@ func newLoader(sink *convert.Sink, custom []convert.CustomResource) *loader {
 	l := &loader{sink: sink, custom: custom, generations: map[cluster.Key]string{}}
 	l.Custom = map[convert.CustomResource]bool{}
 	for kind := range l.versions {
-		l.versions[kind] = map[cluster.Key]uint64{}
+		l.versions[kind] = map[cluster.KeyDigest]uint64{}
 	}
 	return l
 }
@@ -120,11 +120,12 @@ func (l *loader) add(kind cluster.Kind, object cluster.Object) error {
 
 func (l *loader) isNewest(kind cluster.Kind, key cluster.Key, object metav1.Object) bool {
 	version, _ := strconv.ParseUint(object.GetResourceVersion(), 10, 64) // without one, the later copy wins
-	if version < l.versions[kind][key] {
-		return false
+	digest := key.Digest()
+	newest := l.versions[kind][digest]
+	if version > newest {
+		l.versions[kind][digest] = version
 	}
-	l.versions[kind][key] = version
-	return true
+	return version >= newest
 }
 
 // addEvent takes an Event of either API. The sink keeps the newest warning for each object and topic.

@@ -103,6 +103,9 @@ func proposeOther(object cluster.Object, current cluster.Record) cluster.Record 
 func (r *Release) applyToWorkloads(store *cluster.Store, budgets []*cluster.DisruptionBudget) {
 	for kind := range scalableKinds.All() {
 		for _, record := range store.Records(kind) {
+			if _, empty := record.(*cluster.EmptyReplicaSet); empty {
+				continue
+			}
 			workload := *record.(*cluster.Controller)
 			autoscaler := r.autoscalers[objectID{kind, workload.Key}]
 			if workload.Template == nil || autoscaler == nil && !slices.ContainsFunc(budgets, func(budget *cluster.DisruptionBudget) bool {
