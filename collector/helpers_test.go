@@ -2,10 +2,13 @@ package collector
 
 import (
 	"bytes"
+	"fmt"
 	"log/slog"
 	"strings"
 	"testing"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
@@ -135,4 +138,40 @@ func named[T fixture.Object](c *fixture.Cluster, name string) T {
 		}
 	}
 	panic("no object named " + name)
+}
+
+func is(condition string) string {
+	return fmt.Sprintf("workload_condition{condition=%q} 1\n", condition)
+}
+func isNot(condition string) string {
+	return fmt.Sprintf("workload_condition{condition=%q} 0\n", condition)
+}
+
+func because(condition, reason string) string {
+	return is(condition) + fmt.Sprintf("workload_condition_reason{condition=%q,reason=%q} 1\n", condition, reason)
+}
+
+func since(condition string, ago time.Duration) string {
+	return is(condition) + fmt.Sprintf("workload_condition_since_timestamp_seconds{condition=%q} %d\n", condition, fixture.Ago(ago).Unix())
+}
+
+func replicas(desired, available, outdated int) string {
+	return fmt.Sprintf("workload_replicas_desired %d\nworkload_replicas_available %d\nworkload_replicas_outdated %d\n", desired, available, outdated)
+}
+
+func annotate(object fixture.Object, name, value string) {
+	annotations := object.GetAnnotations()
+	if annotations == nil {
+		annotations = map[string]string{}
+	}
+	annotations["workload-exporter/"+name] = value
+	object.SetAnnotations(annotations)
+}
+
+func taint(c *fixture.Cluster, node string, effect corev1.TaintEffect) {
+	named[*corev1.Node](c, node).Spec.Taints = []corev1.Taint{{Key: "dedicated", Effect: effect}}
+}
+
+func kill(c *fixture.Cluster, node string) {
+	named[*corev1.Node](c, node).Status.Conditions[0].Status = corev1.ConditionUnknown
 }

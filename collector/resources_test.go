@@ -16,7 +16,7 @@ func cpu(requested, allocated, reserved float64) string {
 		`, requested, allocated, reserved)
 }
 
-func TestResourceTotals(t *testing.T) {
+func TestResourceGauges(t *testing.T) {
 	scenario(t, "unplaced pods are only requested", func(c *Cluster) string {
 		web := c.Deployment("shop/web", 3, Requests("cpu", "1", "memory", "1Ki", "example.com/gpu", "2", "hugepages-2Mi", "2Mi"))
 		web.On("a", "a")
@@ -30,29 +30,6 @@ func TestResourceTotals(t *testing.T) {
 			workload_node_resource_allocatable{node="a",resource="cpu",namespace=""} 8
 			workload_container_resource_requested none
 			workload_pod_resize none`
-	})
-	scenario(t, "an init container runs beside earlier sidecars, and overhead comes last", func(c *Cluster) string {
-		pod := c.Bare("shop/pod", Requests("cpu", "1"), InitContainer("early", true, "1"), InitContainer("init", false, "3"), InitContainer("late", true, "1")).On("a")
-		pod.Spec.Overhead = Resources("cpu", "250m")
-		return cpu(4.25, 4.25, 4.25)
-	})
-	scenario(t, "pod-level requests override per resource", func(c *Cluster) string {
-		c.Bare("shop/pod").On("a").Spec.Resources = &corev1.ResourceRequirements{Requests: Resources("cpu", "2")}
-		return cpu(2, 2, 2) + `workload_resource_requested{resource="memory"} 134217728`
-	})
-	scenario(t, "pod-level status includes overhead already", func(c *Cluster) string {
-		pod := c.Bare("shop/pod").On("a")
-		pod.Spec.Resources, pod.Spec.Overhead = &corev1.ResourceRequirements{Requests: Resources("cpu", "3")}, Resources("cpu", "1")
-		pod.Status.AllocatedResources = Resources("cpu", "3")
-		return cpu(4, 3, 4) + `workload_pod_resize{state="Proposed"} 1`
-	})
-	scenario(t, "the spec stands in for absent allocatedResources", func(c *Cluster) string {
-		c.Bare("shop/pod").On("a").Status.ContainerStatuses = nil
-		return cpu(0.1, 0.1, 0.1)
-	})
-	scenario(t, "absurd requests do not wrap round", func(c *Cluster) string {
-		c.Bare("shop/pod", Requests("memory", "9E", "cpu", "1e30")).On("a", "a")
-		return `workload_resource_requested{resource="memory"} 9223372036854775807`
 	})
 }
 

@@ -1,97 +1,20 @@
 package collector
 
 import (
-	"fmt"
 	"testing"
-
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 )
 
-func TestClaimStates(t *testing.T) {
-	type claim = corev1.PersistentVolumeClaim
-	type volume = corev1.PersistentVolume
-	unbind := func(claim *claim, class string) {
-		claim.Spec.VolumeName, claim.Spec.StorageClassName, claim.Status = "", &class, corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimPending}
-	}
-	for _, test := range []struct {
-		state string
-		spoil func(*claim, *volume)
-	}{
-		{"Missing", func(c *claim, _ *volume) { c.Name = "unrelated" }},
-		{"Terminating", func(c *claim, _ *volume) { c.DeletionTimestamp, c.Status.Phase = new(Ago(minute)), corev1.ClaimLost }},
-		{"Lost", func(c *claim, _ *volume) { c.Status.Phase = corev1.ClaimLost }},
-		{"WaitingForConsumer", func(c *claim, _ *volume) { unbind(c, "late") }},
-		{"Pending", func(c *claim, _ *volume) { unbind(c, "no-such-class") }},
-		{"Pending", func(c *claim, _ *volume) {
-			unbind(c, "late")
-			c.Annotations = map[string]string{"volume.kubernetes.io/selected-node": "a"}
-		}},
-		{"Stranded", func(c *claim, v *volume) {
-			v.Spec.NodeAffinity.Required.NodeSelectorTerms[0].MatchExpressions[0].Values = []string{"gone"}
-			c.Spec.Resources.Requests = Resources("storage", "20Gi")
-		}},
-		{"Stranded", func(_ *claim, v *volume) { v.Labels = map[string]string{zone: "zone-b__zone-c"} }},
-		{"Bound", func(_ *claim, v *volume) {
-			v.Labels = map[string]string{corev1.LabelFailureDomainBetaZone: "zone-x__zone-a"}
-		}},
-		{"Resizing", func(c *claim, _ *volume) { c.Spec.Resources.Requests = Resources("storage", "20Gi") }},
-		{"Resizing", func(c *claim, _ *volume) {
-			c.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{Type: "FileSystemResizePending", Status: "True"}}
-		}},
-		{"Bound", func(c *claim, _ *volume) {
-			c.Status.Conditions = []corev1.PersistentVolumeClaimCondition{{Type: "Unused", Status: "True"}}
-		}},
-	} {
-		scenario(t, test.state, func(c *Cluster) string {
-			c.StorageClass("late", storagev1.VolumeBindingWaitForFirstConsumer)
-			c.StatefulSet("shop/db", 1).Claims("data", "").On("a")
-			test.spoil(c.BoundClaim("shop/data-db-0", "a"))
-			want := fmt.Sprintf("workload_volume_claims{template=\"data\",state=%q} 1\nworkload_volume_claims 1\nworkload_volume_orphaned_bytes 0\n", test.state)
-			if test.state == "Bound" {
-				return want + is("VolumesBound") + "workload_volume_claim_state none"
-			}
-			return want + map[bool]string{true: is("VolumesBound"), false: isNot("VolumesBound")}[test.state == "Resizing"] +
-				fmt.Sprintf("workload_volume_claims{state=\"Bound\"} 0\nworkload_volume_claim_state{persistentvolumeclaim=\"data-db-0\",state=%q} 1", test.state)
-		})
-	}
-}
-
-func TestClaimsOfASet(t *testing.T) {
-	scenario(t, "orphans lie above or below the range, whatever else they are", func(c *Cluster) string {
-		c.StatefulSet("shop/db", 1).Claims("data", "").Spec.Ordinals = &appsv1.StatefulSetOrdinals{Start: 1}
-		for _, name := range []string{"shop/data-db-0", "shop/data-db-1", "shop/data-db-07", "shop/data-db-x", "shop/data-db-1-5", "other/data-db-5"} {
-			c.BoundClaim(name, "")
-		}
-		c.BoundClaim("shop/data-db-2", "gone")
-		return is("VolumesBound") + `workload_volume_claims{state="Orphaned"} 2
-			workload_volume_orphaned_bytes{template="data"} 21474836480`
-	})
-	scenario(t, "an ordinal with neither pod nor claim has no state", func(c *Cluster) string {
-		c.StatefulSet("shop/db", 2_000_000_000).Claims("data", "").On("a")
+func TestVolumeGauges(t *testing.T) {
+	scenario(t, "only a claim that is not plain Bound has a series of its own", func(c *Cluster) string {
+		c.StatefulSet("shop/db", 1).Claims("data", "").On("a")
 		c.BoundClaim("shop/data-db-0", "")
-		return isNot("VolumesBound") + "workload_volume_claims 1"
-	})
-	scenario(t, "every template must be bound", func(c *Cluster) string {
-		c.StatefulSet("shop/db", 1).Claims("data", "").Claims("log", "")
-		c.BoundClaim("shop/data-db-0", "")
-		c.PendingClaim("shop/log-db-0", "")
-		return isNot("VolumesBound") + `workload_volume_claims{template="log",state="Pending"} 1`
-	})
-	scenario(t, "another set's claim of the same form is no orphan", func(c *Cluster) string {
-		c.StatefulSet("shop/c", 0).Claims("a-b", "")
-		c.StatefulSet("shop/b-c", 1).Claims("a", "")
-		c.BoundClaim("shop/a-b-c-0", "")
-		left, _ := c.BoundClaim("shop/a-b-c-1", "")
-		left.Labels = map[string]string{"app": "b-c"}
-		return `workload_volume_claims{workload="c"} 0
-			workload_volume_claims{workload="b-c",state="Orphaned"} 1`
-	})
-	scenario(t, "no templates, no condition", func(c *Cluster) string {
-		c.StatefulSet("shop/db", 1).On("a")
-		return `workload_condition{condition="VolumesBound"} none`
+		c.BoundClaim("shop/data-db-1", "")
+		return is("VolumesBound") + `workload_volume_claims{template="data",state="Bound"} 1
+			workload_volume_claims{template="data",state="Orphaned"} 1
+			workload_volume_claim_state{persistentvolumeclaim="data-db-1",state="Orphaned"} 1
+			workload_volume_claim_state 1
+			workload_volume_orphaned_bytes{template="data"} 10737418240`
 	})
 }

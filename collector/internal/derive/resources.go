@@ -41,15 +41,15 @@ func addPod(v *View, totals *Totals, pod *cluster.Pod) {
 	}
 }
 
-// Resources is a workload's totals and the pods that are being resized.
-type Resources struct {
+// PodResources is a workload's totals and the pods that are being resized.
+type PodResources struct {
 	Totals   Totals
 	Resizing []*cluster.Pod
 }
 
 // ResourcesOf sums a workload's pods.
-func ResourcesOf(v *View, workload *cluster.Workload) Resources {
-	var resources Resources
+func ResourcesOf(v *View, workload *cluster.Workload) PodResources {
+	var resources PodResources
 	if workload.Partial {
 		return resources
 	}

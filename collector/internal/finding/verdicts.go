@@ -12,7 +12,7 @@ type Verdicts struct {
 	Topology  derive.Topology
 	Ports     *derive.PortConflicts
 	Deadlocks []derive.Deadlock
-	Resources derive.Resources
+	Resources derive.PodResources
 	Volumes   *derive.Volumes
 	Drain     *derive.Drain
 	Shortfall *derive.Shortfall

@@ -1,4 +1,4 @@
-package collector
+package derive
 
 import (
 	"fmt"
@@ -11,15 +11,13 @@ import (
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 )
 
-func onlyCause(cause string) string {
-	return fmt.Sprintf("workload_unavailable_pods{workload=\"web\",cause=%q} 1\nworkload_unavailable_pods{workload=\"web\"} 1\n", cause)
-}
+func onlyCause(cause string) facts { return unavailable(cause).of("web") }
 
 func TestCausesOfUnplacedPodsInOrder(t *testing.T) {
 	// Each step has the faults of all later steps too.
 	order := []string{"SchedulingGated", "NoEligibleNode", "PortConflict", "VolumeUnbound", "VolumeStranded", "InsufficientResources", "Starting"}
 	for step, cause := range order {
-		scenario(t, cause, func(c *Cluster) string {
+		scenario(t, cause, func(c *Cluster) facts {
 			c.DaemonSet("system/holder", HostPort(80)).On("a", "b", "c")
 			c.PendingClaim("shop/unbound", "")
 			c.BoundClaim("shop/stranded", "gone")
@@ -32,21 +30,21 @@ func TestCausesOfUnplacedPodsInOrder(t *testing.T) {
 			return onlyCause(cause)
 		})
 	}
-	scenario(t, "taints and cordons leave no node", func(c *Cluster) string {
+	scenario(t, "taints and cordons leave no node", func(c *Cluster) facts {
 		taint(c, "a", corev1.TaintEffectNoSchedule)
 		taint(c, "b", corev1.TaintEffectNoExecute)
-		named[*corev1.Node](c, "c").Spec.Unschedulable = true
+		node(c, "c").Spec.Unschedulable = true
 		c.Deployment("shop/web", 1).Pending(minute, "")
 		c.Deployment("shop/tolerant", 1, Tolerate("dedicated")).Pending(minute, "")
-		return onlyCause("NoEligibleNode") + `workload_unavailable_pods{workload="tolerant",cause="Starting"} 1`
+		return onlyCause("NoEligibleNode") + unavailable("Starting").of("tolerant")
 	})
-	scenario(t, "a claim that waits for its consumer is not the cause", func(c *Cluster) string {
+	scenario(t, "a claim that waits for its consumer is not the cause", func(c *Cluster) facts {
 		c.StorageClass("late", storagev1.VolumeBindingWaitForFirstConsumer)
 		c.PendingClaim("shop/data", "late")
 		c.Deployment("shop/web", 1, Mounts("data")).Pending(minute, "3 Too many pods")
 		return onlyCause("InsufficientResources")
 	})
-	scenario(t, "a missing claim is", func(c *Cluster) string {
+	scenario(t, "a missing claim is", func(c *Cluster) facts {
 		c.PendingClaim("shop/other", "")
 		c.Deployment("shop/web", 1, Mounts("data")).Pending(minute, "")
 		return onlyCause("VolumeUnbound")
@@ -65,7 +63,7 @@ func TestSchedulerMessageGivesTheLatestFilter(t *testing.T) {
 		"3 Insufficient cpu. preemption: 0/3 nodes are available: 3 node(s) didn't match pod anti-affinity rules":     "InsufficientResources",
 		"1 node(s) didn't match Pod's node affinity/selector, 2 node(s) were turned down by a plugin of someone else": "Unschedulable",
 	} {
-		scenario(t, cause, func(c *Cluster) string {
+		scenario(t, cause, func(c *Cluster) facts {
 			c.Deployment("shop/web", 1).Pending(minute, message)
 			return onlyCause(cause)
 		})
@@ -86,7 +84,7 @@ func TestCausesOfPlacedPods(t *testing.T) {
 		{"NotReady", func(_ *Cluster, pod Pod) { pod.Unready(minute) }},
 		{"Starting", func(_ *Cluster, pod Pod) { pod.Waiting("ContainerCreating", minute) }},
 	} {
-		scenario(t, test.cause, func(c *Cluster) string {
+		scenario(t, test.cause, func(c *Cluster) facts {
 			test.spoil(c, c.Deployment("shop/web", 1).On("a"))
 			return onlyCause(test.cause)
 		})
@@ -94,24 +92,24 @@ func TestCausesOfPlacedPods(t *testing.T) {
 }
 
 func TestCrashLoopingWhileReady(t *testing.T) {
-	const healthy = "workload_unavailable_pods none"
+	healthy := unavailable()
 	for _, test := range []struct {
 		restarts         int32
 		lasted, endedAgo time.Duration
-		want             string
+		want             facts
 	}{
-		{3, 10*minute - time.Second, 5*minute - time.Second, onlyCause("CrashLoop") + "workload_replicas_available 0"},
+		{3, 10*minute - time.Second, 5*minute - time.Second, onlyCause("CrashLoop") + replicas(1, 0, 0)},
 		{2, minute, minute, healthy},
 		{3, 10 * minute, minute, healthy},
 		{3, minute, 5 * minute, healthy},
 	} {
-		scenario(t, fmt.Sprint(test.restarts, test.lasted, test.endedAgo), func(c *Cluster) string {
+		scenario(t, fmt.Sprint(test.restarts, test.lasted, test.endedAgo), func(c *Cluster) facts {
 			c.Deployment("shop/web", 1).On("a").Restarted(test.restarts, test.lasted, test.endedAgo)
 			return test.want
 		})
 	}
-	for sidecar, want := range map[bool]string{false: healthy, true: onlyCause("CrashLoop")} {
-		scenario(t, fmt.Sprint("an init container that has succeeded, sidecar ", sidecar), func(c *Cluster) string {
+	for sidecar, want := range map[bool]facts{false: healthy, true: onlyCause("CrashLoop")} {
+		scenario(t, fmt.Sprint("an init container that has succeeded, sidecar ", sidecar), func(c *Cluster) facts {
 			status := &c.Deployment("shop/web", 1, InitContainer("init", sidecar, "0")).On("a").Status.InitContainerStatuses[0]
 			status.RestartCount = 4
 			status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{StartedAt: Ago(2 * minute), FinishedAt: Ago(minute)}}
