@@ -140,10 +140,6 @@ func (c *Config) ownsShardOf(name string) bool {
 	return int((uint64(crc32.ChecksumIEEE([]byte(name)))*spreader>>32)%uint64(c.TotalShards)) == c.Shard
 }
 
-func (c *Config) reports(workload *cluster.Workload) bool {
-	return (len(c.Manifests) == 0 || workload.Proposed()) && c.reportsNamespace(workload.Namespace)
-}
-
 func (c *Config) reportsNamespace(namespace string) bool {
 	return (len(c.Namespaces) == 0 || slices.Contains(c.Namespaces, namespace)) && !slices.Contains(c.NamespacesDenylist, namespace) && c.ownsShardOf(namespace)
 }

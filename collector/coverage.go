@@ -36,8 +36,8 @@ type Coverage struct {
 // Coverage describes the current records.
 func (x *Exporter) Coverage() Coverage {
 	known := x.health().Synced
-	snapshot := x.sink.Store.Snapshot(known)
-	missing := x.needs&^known&^x.files.unneeded | x.files.proposedOnly
+	snapshot, _ := x.snapshot(known)
+	missing := x.needs &^ known &^ x.files.unneeded
 	coverage := Coverage{
 		Nodes:                len(snapshot.Nodes.List),
 		MissingKinds:         kindNames(missing &^ cluster.OptionalKinds),
@@ -49,7 +49,7 @@ func (x *Exporter) Coverage() Coverage {
 		HiddenGauges:         x.publisher.HiddenGauges(),
 	}
 	for _, workload := range snapshot.Workloads {
-		if !x.config.reports(workload) || workload.Partial {
+		if !x.reports(workload) || workload.Partial {
 			continue
 		}
 		if workload.Incomplete {
@@ -91,7 +91,7 @@ func (x *Exporter) unknownNamespaces(snapshot *cluster.Snapshot) []string {
 
 // whyBlind returns nil if there is truly no workload to judge.
 func (x *Exporter) whyBlind(snapshot *cluster.Snapshot, unknownNamespaces []string) error {
-	first := slices.IndexFunc(snapshot.Workloads, x.config.reports)
+	first := slices.IndexFunc(snapshot.Workloads, x.reports)
 	switch hasPods := x.sink.Store.Count(cluster.KindPod) > 0; {
 	case x.needs.Has(cluster.KindPod) && !snapshot.Known.Has(cluster.KindPod):
 		return errors.New("the Pods are missing or forbidden")

@@ -18,8 +18,8 @@ type fileNotes struct {
 	unneeded cluster.KindSet
 	// refused holds the kinds that a dump says could not be listed, wholly or in part.
 	refused cluster.KindSet
-	// proposedOnly holds the optional kinds that are known from the manifests alone.
-	proposedOnly        cluster.KindSet
+	// release is nil without manifests.
+	release             *manifest.Release
 	skipped, passedOver []string
 }
 
@@ -40,9 +40,9 @@ func (x *Exporter) Load(ctx context.Context) error {
 		return err
 	}
 	x.files.skipped, x.files.passedOver = release.Skipped, append(x.files.passedOver, release.PassedOver...)
-	// The release's budgets and quotas count even where the cluster's are unknown.
-	x.files.proposedOnly = release.Apply(x.sink.Store) & missing & cluster.OptionalKinds
-	missing &^= x.files.proposedOnly
+	if len(x.config.Manifests) > 0 {
+		x.files.release = release
+	}
 	for _, file := range x.files.passedOver {
 		x.config.Logger.Debug("Passed over a file", "file", file)
 	}

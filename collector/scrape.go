@@ -28,12 +28,25 @@ func (x *Exporter) world(health watch.Health) *simulate.World {
 	if !health.Ready {
 		known = 0
 	}
-	return simulate.NewWorld(derive.NewView(x.sink.Store.Snapshot(known), cluster.Time(x.Now().Unix()), x.options))
+	snapshot, released := x.snapshot(known)
+	return simulate.NewWorld(derive.NewView(snapshot, cluster.Time(x.Now().Unix()), x.options), released...)
+}
+
+// snapshot applies the manifests, if there are any, and also returns the workloads that they concern.
+func (x *Exporter) snapshot(known cluster.KindSet) (snapshot *cluster.Snapshot, released []*cluster.Workload) {
+	if snapshot = x.sink.Store.Snapshot(known); x.files.release != nil {
+		released = x.files.release.Apply(snapshot)
+	}
+	return snapshot, released
+}
+
+func (x *Exporter) reports(workload *cluster.Workload) bool {
+	return (x.files.release == nil || x.files.release.Concerns(workload)) && x.config.reportsNamespace(workload.Namespace)
 }
 
 func (x *Exporter) scrape() *metrics.Scrape {
 	health := x.health()
-	input := metrics.Input{World: x.world(health), Health: health, Store: x.sink.Store, Reports: x.config.reports}
+	input := metrics.Input{World: x.world(health), Health: health, Store: x.sink.Store, Reports: x.reports}
 	if !x.somePodsOnly {
 		input.ReportsNode = x.config.ownsShardOf
 	}

@@ -2,6 +2,7 @@ package collector
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
 	"github.com/workloadexporter/workload_exporter/collector/internal/metrics"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
-	"github.com/workloadexporter/workload_exporter/collector/internal/whatif"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 // Scenario is what to play out. Each entry of Drain and Lose is a node's name, or a label selector if it has an "=".
@@ -66,7 +67,8 @@ func (w AffectedWorkload) FallsShort() bool {
 
 // WhatIf plays out a scenario on the records, and changes nothing.
 func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
-	view := x.world(x.health()).View
+	world := x.world(x.health())
+	view := world.View
 	if missing := (metrics.Ownership | cluster.Kinds(cluster.KindNode)) &^ view.Known; missing != 0 {
 		return nil, fmt.Errorf("whatif needs nodes, pods and their controllers, but could not read %s", strings.Join(x.notSeen(view), ", "))
 	}
@@ -75,7 +77,11 @@ func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
 	if err := cmp.Or(drainErr, loseErr); err != nil {
 		return nil, err
 	}
-	result := whatif.Play(view, whatif.Scenario{Drain: drain.Exclude(lose), Lose: lose, Each: scenario.Each, Progress: scenario.Progress})
+	result := world.WhatIf(simulate.Scenario{Drain: drain.Exclude(lose), Lose: lose, Each: scenario.Each, Progress: scenario.Progress})
+	if !result.Finished {
+		return nil, errors.New("the scenario takes more steps than a cluster of this size is given, so it has no answer; try fewer nodes at a time")
+	}
+	writer := finding.NewWriter(view, true)
 	names := func(nodes cluster.NodeSet) []string {
 		return append([]string{}, view.Nodes.Names(nodes, len(view.Nodes.List))...)
 	}
@@ -89,8 +95,8 @@ func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
 		if x.config.reportsNamespace(effect.Workload.Namespace) || effect.NotEvicted > 0 {
 			outcome.Workloads = append(outcome.Workloads, AffectedWorkload{
 				WorkloadID: WorkloadID(effect.Workload.ID), Desired: effect.Desired, AvailableBefore: effect.Before, AvailableAfter: effect.After,
-				LeastAvailable: effect.Least, NotEvicted: effect.NotEvicted, Advice: adviceOf(effect.Finding),
-				UnlessNodesAreAdded: effect.Growable, DependsOnOrder: effect.DependsOnOrder, Doubt: finding.NewWriter(view, true).Doubt(effect.Doubt),
+				LeastAvailable: effect.Least, NotEvicted: effect.NotEvicted, Advice: adviceOf(writer.Effect(effect)),
+				UnlessNodesAreAdded: effect.Shortage != nil && effect.Shortage.Growable, DependsOnOrder: effect.DependsOnOrder, Doubt: writer.Unmodelled(effect.Unmodelled),
 			})
 		}
 	}
@@ -110,14 +116,14 @@ func (x *Exporter) forbiddenKinds(view *derive.View) cluster.KindSet {
 }
 
 // decidingKinds returns the kinds whose objects could change a result.
-func decidingKinds(result whatif.Result, drains bool) cluster.KindSet {
+func decidingKinds(result simulate.Result, drains bool) cluster.KindSet {
 	kinds := metrics.Ownership | cluster.Kinds(cluster.KindNode)
 	for _, effect := range result.Effects {
 		kinds |= cluster.Kinds(cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindQuota)
 		if drains {
 			kinds |= cluster.Kinds(cluster.KindDisruptionBudget)
 		}
-		if effect.Doubt == placement.DoubtNamespaces {
+		if effect.Unmodelled == placement.UnknownNamespaces {
 			kinds |= cluster.Kinds(cluster.KindNamespace)
 		}
 		if slices.ContainsFunc(effect.Workload.Pods, func(pod *cluster.PodInfo) bool { return pod.Claims != nil }) {

@@ -9,7 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
-	"github.com/workloadexporter/workload_exporter/collector/internal/whatif"
+	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
@@ -101,17 +102,19 @@ func TestWhatIfLeavesTheClusterAsItFoundIt(t *testing.T) {
 			c.Budget(fmt.Sprintf("ns%d/keep-%d", random.IntN(4), i), fmt.Sprint("w", i), "", Pick(random, "0", "1"))
 		}
 		exporter, _ := load(t, c.JSON())
-		view := exporter.world(exporter.health()).View
-		scenario := whatif.Scenario{Drain: view.Nodes.None(), Lose: view.Nodes.None(), Each: random.IntN(2) == 0}
+		world := exporter.world(exporter.health())
+		view := world.View
+		scenario := simulate.Scenario{Drain: view.Nodes.None(), Lose: view.Nodes.None(), Each: random.IntN(2) == 0}
 		for node := range view.Nodes.Every().All() {
 			Pick(random, scenario.Drain, scenario.Lose, view.Nodes.None()).Add(node)
 		}
 		play := func() (effects []string) {
-			for _, effect := range whatif.Play(view, scenario).Effects {
-				if effect.Least < 0 || effect.Least > min(effect.Before, effect.After) || (effect.After < effect.Before || effect.NotEvicted > 0) && effect.Finding.Remedy == "" {
+			for _, effect := range world.WhatIf(scenario).Effects {
+				found := finding.NewWriter(view, true).Effect(effect)
+				if effect.Least < 0 || effect.Least > min(effect.Before, effect.After) || (effect.After < effect.Before || effect.NotEvicted > 0) && found.Remedy == "" {
 					t.Errorf("%+v", effect)
 				}
-				effects = append(effects, fmt.Sprint(effect.Workload.ID, effect.Before, effect.After, effect.NotEvicted, effect.Finding))
+				effects = append(effects, fmt.Sprint(effect.Workload.ID, effect.Before, effect.After, effect.NotEvicted, found))
 			}
 			return effects
 		}

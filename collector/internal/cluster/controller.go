@@ -47,8 +47,6 @@ type Controller struct {
 	Kind     Kind
 	Observed bool
 	Deleting bool
-	// Proposed marks a manifest that has not been applied.
-	Proposed bool
 	// Inferred marks a custom kind whose object was not read, and is pieced together from its ReplicaSets or pods.
 	Inferred bool
 }
@@ -193,5 +191,5 @@ type Schedule struct {
 	Forbids, Replaces bool // by its concurrencyPolicy
 }
 
-// UnappliedRevision is the Revision of a proposed DaemonSet whose template no pod has yet.
+// UnappliedRevision is the Revision of a DaemonSet from a manifest, whose template no pod has yet.
 const UnappliedRevision = -1

@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"iter"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,4 +146,44 @@ func (s Selector) String() string {
 		parts[i] = requirement.String()
 	}
 	return strings.Join(parts, ",")
+}
+
+// SelectorIndex finds the values whose selector may match some labels, without trying every one. The zero value is ready for use.
+type SelectorIndex[V any] struct {
+	// byLabel files a value under the labels of one In requirement, or else under the empty label.
+	byLabel map[Label][]V
+}
+
+// Add files a value under the requirement that the fewest others share.
+func (x *SelectorIndex[V]) Add(selector Selector, value V) {
+	rarest, fewest := Requirement{Values: []string{""}}, math.MaxInt
+	for _, requirement := range selector {
+		if requirement.Operator == In && len(requirement.Values) > 0 {
+			if others := len(x.byLabel[Label{requirement.Key, requirement.Values[0]}]); others < fewest {
+				rarest, fewest = requirement, others
+			}
+		}
+	}
+	if x.byLabel == nil {
+		x.byLabel = map[Label][]V{}
+	}
+	for i, text := range rarest.Values {
+		if label := (Label{rarest.Key, text}); !slices.Contains(rarest.Values[:i], text) {
+			x.byLabel[label] = append(x.byLabel[label], value)
+		}
+	}
+}
+
+// Candidates yields lists that together hold, once each, every value whose selector matches. Each is in the order of adding.
+func (x *SelectorIndex[V]) Candidates(labels Labels) iter.Seq[[]V] {
+	return func(yield func([]V) bool) {
+		if len(x.byLabel) == 0 || !yield(x.byLabel[Label{}]) {
+			return
+		}
+		for _, label := range labels {
+			if !yield(x.byLabel[label]) {
+				return
+			}
+		}
+	}
 }

@@ -12,26 +12,27 @@ type Nodes struct {
 	List []*Node
 	// NewestMinor is the newest kubelet's minor version, or 0 if none is known.
 	NewestMinor int
-	// Ready holds the nodes that are. It must not be changed.
-	Ready NodeSet
+	// Ready holds the nodes that are.
+	Ready SharedNodeSet
 
 	byName  map[string]int32
-	all     NodeSet
+	all     SharedNodeSet
 	domains map[string]*Domains
 	zones   *Domains
 }
 
 func newNodes(sorted []*Node) *Nodes {
 	nodes := &Nodes{List: sorted, byName: make(map[string]int32, len(sorted)), domains: map[string]*Domains{}}
-	nodes.all, nodes.Ready = nodes.None(), nodes.None()
+	all, ready := nodes.None(), nodes.None()
 	for i, node := range sorted {
 		nodes.byName[node.Name] = int32(i)
-		nodes.all.Add(int32(i))
+		all.Add(int32(i))
 		if node.Ready {
-			nodes.Ready.Add(int32(i))
+			ready.Add(int32(i))
 		}
 		nodes.NewestMinor = max(nodes.NewestMinor, node.KubeletMinor)
 	}
+	nodes.all, nodes.Ready = all.Share(), ready.Share()
 	return nodes
 }
 
@@ -99,8 +100,8 @@ func (n *Nodes) FailureDomains(key string) *Domains {
 type Domains struct {
 	// Names holds the values in order. A domain is an index into it.
 	Names []string
-	// Labelled holds the nodes that are in any domain. It must not be changed.
-	Labelled NodeSet
+	// Labelled holds the nodes that are in any domain.
+	Labelled SharedNodeSet
 
 	byName  map[string]int32
 	ofNode  []int32
@@ -121,17 +122,17 @@ func (n *Nodes) group(valueOf func(Labels) (string, bool)) *Domains {
 		}
 	}
 	domains := &Domains{
-		Names:    slices.Sorted(maps.Keys(members)),
-		Labelled: n.None(),
-		byName:   make(map[string]int32, len(members)),
-		ofNode:   slices.Repeat([]int32{NoDomain}, len(n.List)),
+		Names:  slices.Sorted(maps.Keys(members)),
+		byName: make(map[string]int32, len(members)),
+		ofNode: slices.Repeat([]int32{NoDomain}, len(n.List)),
 	}
 	const fewDomains = 64
+	labelled := n.None()
 	for domain, name := range domains.Names {
 		domains.byName[name], domains.members = int32(domain), append(domains.members, members[name])
 		for _, node := range members[name] {
 			domains.ofNode[node] = int32(domain)
-			domains.Labelled.Add(node)
+			labelled.Add(node)
 		}
 	}
 	if len(domains.Names) <= fewDomains {
@@ -142,7 +143,7 @@ func (n *Nodes) group(valueOf func(Labels) (string, bool)) *Domains {
 		}
 		domains.sets = sets
 	}
-	domains.nodeEach = len(domains.Names) == domains.Labelled.Count()
+	domains.Labelled, domains.nodeEach = labelled.Share(), len(domains.Names) == labelled.Count()
 	return domains
 }
 
@@ -218,20 +219,20 @@ func (d *Domains) Shared(set NodeSet, domain int32) (count int) {
 }
 
 // Touches reports whether a set has a node in the domain.
-func (d *Domains) Touches(set NodeSet, domain int32) bool {
+func (d *Domains) Touches(set AnyNodeSet, domain int32) bool {
 	switch {
 	case domain == NoDomain:
 		return false
 	case d.sets != nil:
-		return set.Intersects(d.sets[domain])
+		return d.sets[domain].Intersects(set)
 	}
-	return slices.ContainsFunc(d.members[domain], set.Has)
+	return slices.ContainsFunc(d.members[domain], NodeSet(set).Has)
 }
 
 // CountIn returns the number of domains in which a set has a node.
-func (d *Domains) CountIn(set NodeSet) int {
+func (d *Domains) CountIn(set AnyNodeSet) int {
 	if d.nodeEach {
-		return set.CountShared(d.Labelled)
+		return NodeSet(set).CountShared(d.Labelled)
 	}
 	count := 0
 	for domain := range d.Names {

@@ -13,6 +13,30 @@ const NoNode = -1
 // that no question about a workload has to visit them all.
 type NodeSet []uint64
 
+// SharedNodeSet is a set that others hold too. It has no method that changes it, and does not pass for a NodeSet.
+type SharedNodeSet []uint64
+
+// AnyNodeSet is the type of a parameter that is only read. Both kinds of set pass for it.
+type AnyNodeSet = []uint64
+
+// Clone returns a copy that may be changed.
+func (s SharedNodeSet) Clone() NodeSet { return NodeSet(s).Clone() }
+
+// Has reports whether the set holds a node.
+func (s SharedNodeSet) Has(node int32) bool { return NodeSet(s).Has(node) }
+
+// Empty reports whether the set holds no node.
+func (s SharedNodeSet) Empty() bool { return NodeSet(s).Empty() }
+
+// Intersects reports whether the sets share a node.
+func (s SharedNodeSet) Intersects(other AnyNodeSet) bool { return NodeSet(s).Intersects(other) }
+
+// Within reports whether every node of s is in other.
+func (s SharedNodeSet) Within(other AnyNodeSet) bool { return NodeSet(s).Within(other) }
+
+// Share gives the set away. The caller must not change it again.
+func (s NodeSet) Share() SharedNodeSet { return SharedNodeSet(s) }
+
 // Has reports whether the set holds a node. No set holds NoNode.
 func (s NodeSet) Has(node int32) bool { return node >= 0 && s[node/64]&(1<<(node%64)) != 0 }
 
@@ -42,7 +66,7 @@ func (s NodeSet) First() int32 {
 func (s NodeSet) Clone() NodeSet { return slices.Clone(s) }
 
 // Keep removes the nodes that are not in other, and returns s.
-func (s NodeSet) Keep(other NodeSet) NodeSet {
+func (s NodeSet) Keep(other AnyNodeSet) NodeSet {
 	for i := range s {
 		s[i] &= other[i]
 	}
@@ -50,7 +74,7 @@ func (s NodeSet) Keep(other NodeSet) NodeSet {
 }
 
 // Include adds the nodes of other, and returns s.
-func (s NodeSet) Include(other NodeSet) NodeSet {
+func (s NodeSet) Include(other AnyNodeSet) NodeSet {
 	for i := range s {
 		s[i] |= other[i]
 	}
@@ -58,7 +82,7 @@ func (s NodeSet) Include(other NodeSet) NodeSet {
 }
 
 // Exclude removes the nodes of other, and returns s.
-func (s NodeSet) Exclude(other NodeSet) NodeSet {
+func (s NodeSet) Exclude(other AnyNodeSet) NodeSet {
 	for i := range s {
 		s[i] &^= other[i]
 	}
@@ -66,7 +90,7 @@ func (s NodeSet) Exclude(other NodeSet) NodeSet {
 }
 
 // Intersects reports whether the sets share a node.
-func (s NodeSet) Intersects(other NodeSet) bool {
+func (s NodeSet) Intersects(other AnyNodeSet) bool {
 	for i := range s {
 		if s[i]&other[i] != 0 {
 			return true
@@ -76,7 +100,7 @@ func (s NodeSet) Intersects(other NodeSet) bool {
 }
 
 // Within reports whether every node of s is in other.
-func (s NodeSet) Within(other NodeSet) bool {
+func (s NodeSet) Within(other AnyNodeSet) bool {
 	for i := range s {
 		if s[i]&^other[i] != 0 {
 			return false
@@ -92,7 +116,7 @@ func (s NodeSet) Empty() bool { return !s.Intersects(s) }
 func (s NodeSet) Count() int { return s.CountShared(s) }
 
 // CountShared returns the number of nodes that are in both sets.
-func (s NodeSet) CountShared(other NodeSet) int {
+func (s NodeSet) CountShared(other AnyNodeSet) int {
 	count := 0
 	for i := range s {
 		count += bits.OnesCount64(s[i] & other[i])

@@ -17,6 +17,11 @@ func BelongsToOwner(kind Kind, owner *Owner) bool {
 	return owner != nil && intermediates.Has(kind)
 }
 
+// PodsAreKnown reports whether the kinds suffice to find every pod of a workload.
+func PodsAreKnown(workload Kind, known KindSet) bool {
+	return known.Has(KindPod) && (workload != KindDeployment || known.Has(KindReplicaSet)) && (workload != KindCronJob || known.Has(KindJob))
+}
+
 type lineage struct {
 	workload *Workload
 	parent   *Controller
@@ -111,7 +116,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []PodInfo {
 			workload.Pods, used = pointers[used:used:used+workload.size], used+workload.size
 		}
 		workload.Pods = workload.Pods[:len(workload.Pods)+1]
-		*workload.Pods[len(workload.Pods)-1] = PodInfo{pod, line.workload, line.parent, nodes.Index(pod.NodeName)}
+		*workload.Pods[len(workload.Pods)-1] = PodInfo{Pod: pod, Workload: line.workload, Parent: line.parent, Node: nodes.Index(pod.NodeName)}
 	}
 	return infos
 }
@@ -133,9 +138,7 @@ func (j *joiner) addControllers() {
 			workload := j.workload(ID{controller.Namespace, controller.Kind.Type(), controller.Name})
 			j.ofController[controller.Kind][index] = lineage{workload, controller}
 			workload.Controller = controller
-			workload.Partial = !j.known.Has(KindPod) ||
-				controller.Kind == KindDeployment && !j.known.Has(KindReplicaSet) ||
-				controller.Kind == KindCronJob && !j.known.Has(KindJob)
+			workload.Partial = !PodsAreKnown(controller.Kind, j.known)
 			if owner := controller.Owner; owner != nil && controller.Job == nil && !owner.BuiltIn {
 				j.delegating[ID{owner.Namespace, owner.Type, owner.Name}] = true
 			}
@@ -259,7 +262,7 @@ func (w *Workload) historyOf(parent *Controller) *History {
 // it takes the absence of all pods, or of most of the ready ones.
 func lacksPods(workload *Workload) bool {
 	controller := workload.Controller
-	if controller == nil || controller.Proposed {
+	if controller == nil {
 		return false
 	}
 	seen := int32(len(workload.Pods))

@@ -11,8 +11,6 @@ type DisruptionBudget struct {
 	MinAvailable, MaxUnavailable *Budget
 	// EvictsUnhealthy is set under unhealthyPodEvictionPolicy: AlwaysAllow.
 	EvictsUnhealthy bool
-	// Proposed marks a budget from a manifest.
-	Proposed bool
 }
 
 // Quota is a ResourceQuota's record.

@@ -116,8 +116,6 @@ type Claim struct {
 	OnePod        bool // it is ReadWriteOncePod
 	Terminating   bool
 	Resizing      bool
-	// Proposed marks a claim from a manifest that the cluster does not have yet.
-	Proposed bool
 	// Wants is set until the claim has a volume.
 	Wants *VolumeTerms
 }

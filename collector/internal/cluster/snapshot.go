@@ -37,12 +37,6 @@ type Snapshot struct {
 func (s *Store) Snapshot(known KindSet) *Snapshot {
 	copied := s.copyContents(known)
 	slices.SortFunc(copied.nodes, func(a, b *Node) int { return strings.Compare(a.Name, b.Name) })
-	if !known.Has(KindClaim) {
-		copied.claims = slices.DeleteFunc(copied.claims, func(claim *Claim) bool { return !claim.Proposed })
-	}
-	if !known.Has(KindDisruptionBudget) {
-		copied.budgets = slices.DeleteFunc(copied.budgets, func(budget *DisruptionBudget) bool { return !budget.Proposed })
-	}
 	snapshot := &Snapshot{
 		Known:      known,
 		Watched:    copied.watched,
@@ -110,8 +104,8 @@ func (s *Store) copyContents(known KindSet) contents {
 		classes:    knownRecords[*StorageClass](s, KindStorageClass, known),
 		quotas:     knownRecords[*Quota](s, KindQuota, known),
 		events:     knownRecords[*Event](s, KindEvent, known),
-		claims:     recordsOf[*Claim](s, KindClaim),
-		budgets:    recordsOf[*DisruptionBudget](s, KindDisruptionBudget),
+		claims:     knownRecords[*Claim](s, KindClaim, known),
+		budgets:    knownRecords[*DisruptionBudget](s, KindDisruptionBudget, known),
 		customs:    recordsOf[*CustomWorkload](s, KindCustom),
 		memories:   maps.Clone(s.memories.entries),
 		watched:    s.clock != nil,

@@ -54,9 +54,6 @@ func (w *Workload) Is(kind Kind) bool {
 	return w != nil && w.Controller != nil && w.Controller.Kind == kind
 }
 
-// Proposed reports whether the workload comes from a manifest.
-func (w *Workload) Proposed() bool { return w != nil && w.Controller != nil && w.Controller.Proposed }
-
 // History is what is known of a controller's former pods.
 type History struct {
 	// Memory is what a watching exporter saw. Its Failed also holds the failed pods that still exist.
@@ -75,6 +72,8 @@ type PodInfo struct {
 	// Workload.Controller itself and not from an earlier object of that name.
 	Parent *Controller
 	Node   int32 // index into Snapshot.Nodes, or NoNode
+	// Gone is set while a simulation has taken the pod away.
+	Gone bool
 }
 
 // Holder names the pod's workload, the pod itself if it has none, or its direct controller if the rest is unknown.

@@ -2,11 +2,13 @@ package derive
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
 // Budget is a PodDisruptionBudget with its counts, worked out as the disruption controller does.
+// It is counted once it is found to be the only budget of some pod, since two on one pod refuse every eviction.
 type Budget struct {
 	*cluster.DisruptionBudget
 	// Expected is how many pods it should cover, Required how many must stay healthy, and Healthy how many are.
@@ -15,6 +17,8 @@ type Budget struct {
 	AtFullHealth int
 	// Unscalable is set if it needs a replica count from a Job or a DaemonSet. The controller then allows no eviction.
 	Unscalable bool
+
+	counted bool
 }
 
 func (b *Budget) allows(healthy int) bool {
@@ -25,7 +29,7 @@ func (b *Budget) allows(healthy int) bool {
 func (b *Budget) Strict() bool { return !b.allows(b.AtFullHealth) }
 
 // IsHealthy reports whether a budget counts the pod as healthy.
-func IsHealthy(pod *cluster.PodInfo) bool { return pod.Ready && !pod.Terminating() }
+func IsHealthy(pod *cluster.PodInfo) bool { return pod.Ready && !pod.Terminating() && !pod.Gone }
 
 // MayEvict applies the eviction API's rules to a pod and the budgets that cover it.
 func MayEvict(pod *cluster.PodInfo, budgets []*Budget) bool {
@@ -42,41 +46,62 @@ func MayEvict(pod *cluster.PodInfo, budgets []*Budget) bool {
 	return budget.allows(budget.Healthy)
 }
 
-// namespaceBudgets holds the budgets that cover the pods with each set of labels.
-type namespaceBudgets map[*cluster.Labels][]*Budget
-
-// BudgetsOf returns the budgets that cover a pod's labels. A simulation may change their Healthy.
-func BudgetsOf(v *View, namespace string, labels *cluster.Labels) []*Budget {
-	if len(v.Budgets[namespace]) == 0 {
-		return nil
-	}
-	covering := v.budgets[namespace]
-	if covering == nil {
-		covering = make(namespaceBudgets, len(v.Budgets[namespace]))
-		for _, record := range v.Budgets[namespace] {
-			countBudget(v, record, covering)
-		}
-		v.budgets[namespace] = covering
-	}
-	return covering[labels]
+// budgetIndex holds the budgets of a namespace.
+type budgetIndex struct {
+	all, counted cluster.SelectorIndex[*Budget]
 }
 
-func countBudget(v *View, record *cluster.DisruptionBudget, covering namespaceBudgets) {
-	budget := &Budget{DisruptionBudget: record}
-	cover := func(labels *cluster.Labels) {
-		if list := covering[labels]; len(list) == 0 || list[len(list)-1] != budget {
-			covering[labels] = append(list, budget)
+// namedBudgets bounds how many of a pod's budgets are sought. A thousand may select it.
+const namedBudgets = 4
+
+// BudgetsOf returns the budgets that cover a pod, or the first few by name.
+func BudgetsOf(v *View, pod *cluster.PodInfo) (covering []*Budget) {
+	records := v.Budgets[pod.Namespace]
+	if len(records) == 0 {
+		return nil
+	}
+	index := v.budgets[pod.Namespace]
+	if index == nil {
+		index = &budgetIndex{}
+		for _, record := range records {
+			index.all.Add(record.Selector, &Budget{DisruptionBudget: record})
+		}
+		v.budgets[pod.Namespace] = index
+	}
+	for candidates := range index.all.Candidates(*pod.Labels) {
+		for i, enough := 0, len(covering)+namedBudgets; i < len(candidates) && len(covering) < enough; i++ {
+			if candidates[i].Selector.Matches(*pod.Labels) {
+				covering = append(covering, candidates[i])
+			}
 		}
 	}
-	var last *cluster.Labels
-	lasting, pods := map[*cluster.Workload]int{}, 0
-	v.Placement.VisitMatching(record.Namespace, record.Selector, func(pod *cluster.PodInfo) {
-		if pod.Workload.Proposed() {
-			return
+	if len(covering) == 1 && !covering[0].counted {
+		countBudget(v, covering[0])
+		index.counted.Add(covering[0].Selector, covering[0])
+	}
+	slices.SortFunc(covering, func(a, b *Budget) int { return strings.Compare(a.Name, b.Name) })
+	return covering[:min(len(covering), namedBudgets)]
+}
+
+// VisitCountedBudgets visits the budgets whose Healthy must follow a change to the pod.
+func VisitCountedBudgets(v *View, pod *cluster.PodInfo, visit func(*Budget)) {
+	if index := v.budgets[pod.Namespace]; index != nil {
+		for candidates := range index.counted.Candidates(*pod.Labels) {
+			for _, budget := range candidates {
+				if budget.Selector.Matches(*pod.Labels) {
+					visit(budget)
+				}
+			}
 		}
-		if pod.Labels != last {
-			last = pod.Labels
-			cover(last)
+	}
+}
+
+func countBudget(v *View, budget *Budget) {
+	budget.counted = true
+	record, lasting, pods := budget.DisruptionBudget, map[*cluster.Workload]int{}, 0
+	v.Placement.VisitMatching(record.Namespace, record.Selector, func(pod *cluster.PodInfo) {
+		if pod.Gone {
+			return
 		}
 		pods++
 		matched := lasting[pod.Workload]
@@ -87,13 +112,6 @@ func countBudget(v *View, record *cluster.DisruptionBudget, covering namespaceBu
 			budget.Healthy++
 		}
 	})
-	for _, workload := range v.proposed {
-		if labels := workload.Controller.Template.Labels; workload.Namespace == record.Namespace && record.Selector.Matches(*labels) {
-			cover(labels)
-			lasting[workload] = workload.Controller.Desired()
-			pods += workload.Controller.Desired()
-		}
-	}
 	for workload, matched := range lasting {
 		budget.addWorkload(workload, matched)
 	}
@@ -121,7 +139,7 @@ func (b *Budget) addWorkload(workload *cluster.Workload, matched int) {
 		desired := workload.Controller.Desired()
 		b.Expected += desired
 		// A budget may pick only some of a workload's pods, such as a database's primary.
-		if !workload.Proposed() && matched < desired && slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return !b.Selector.Matches(*pod.Labels) }) {
+		if matched < desired && slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return !b.Selector.Matches(*pod.Labels) }) {
 			desired = matched
 		}
 		b.AtFullHealth += desired
@@ -154,16 +172,10 @@ func DrainOf(v *View, workload *cluster.Workload) *Drain {
 			drain.Strict = budgets
 		}
 	}
-	if controller := workload.Controller; workload.Proposed() && controller.Desired() > 0 {
-		consider(BudgetsOf(v, workload.Namespace, controller.Template.Labels))
-	}
 	var budgets []*Budget
 	for i, pod := range workload.Pods {
-		if workload.Proposed() {
-			break
-		}
 		if i == 0 || pod.Labels != workload.Pods[i-1].Labels {
-			budgets = BudgetsOf(v, workload.Namespace, pod.Labels)
+			budgets = BudgetsOf(v, pod)
 		}
 		if !pod.Terminating() {
 			consider(budgets)
@@ -176,10 +188,7 @@ func DrainOf(v *View, workload *cluster.Workload) *Drain {
 		return nil
 	}
 	if slices.SortFunc(drain.Blocked, cluster.CompareAge); len(drain.Blocked) > 0 {
-		drain.BlockedBy = BudgetsOf(v, workload.Namespace, drain.Blocked[0].Labels)
+		drain.BlockedBy = BudgetsOf(v, drain.Blocked[0])
 	}
 	return new(drain)
 }
-
-// ForgetBudgets drops the counts, which a simulation may have changed.
-func (v *View) ForgetBudgets() { clear(v.budgets) }

@@ -110,29 +110,3 @@ func ObstaclesFor(v *View, pod *cluster.PodInfo, cause cluster.Cause) []placemen
 	}
 	return nil
 }
-
-// LastObstacles returns the cause and evidence of the last rule that rejects a pod, or CauseNone if a node takes it.
-func LastObstacles(v *View, pod *cluster.PodInfo) (cluster.Cause, []placement.Obstacle) {
-	verdict := v.Placement.Filter(pod)
-	if verdict.Cause() == cluster.CauseNone || len(verdict.Rejections) == 0 {
-		return verdict.Cause(), nil
-	}
-	obstacles := v.Placement.Obstacles(pod, verdict.Rejections[len(verdict.Rejections)-1])
-	if len(obstacles) == 0 {
-		return verdict.Cause(), nil
-	}
-	return obstacles[0].Reason.Cause(), obstacles
-}
-
-// MoreNodesCouldMend reports whether a node that an autoscaler adds might take a pod that no node takes today.
-func MoreNodesCouldMend(v *View, pod *cluster.PodInfo, obstacles []placement.Obstacle) bool {
-	return !v.Placement.Confined(pod.Namespace, &pod.PodSpec) && !slices.ContainsFunc(obstacles, func(obstacle placement.Obstacle) bool {
-		switch reason := obstacle.Reason.(type) {
-		case placement.ClaimInUse, placement.ClaimUnusable:
-			return true
-		case placement.NoCompanion:
-			return reason.Companion == nil || !v.Placement.Alive(reason.Companion.Node)
-		}
-		return false
-	})
-}

@@ -186,7 +186,7 @@ func replicatedStatus(v *View, workload *cluster.Workload) Status {
 
 func setConditions(v *View, workload *cluster.Workload, count *podCounts, status *Status) {
 	controller := workload.Controller
-	status.set(Available, count.available >= count.desired-maxUnavailable(controller))
+	status.set(Available, count.available >= count.desired-MaxUnavailable(controller))
 	status.set(Operational, count.available >= count.desired-tolerance(controller, count.desired))
 
 	if controller.Observed && count.complete() {
@@ -211,8 +211,8 @@ func setConditions(v *View, workload *cluster.Workload, count *podCounts, status
 	status.explain(detail)
 }
 
-// maxUnavailable resolves a Deployment's budget as its controller does. It is 0 for other kinds.
-func maxUnavailable(controller *cluster.Controller) int {
+// MaxUnavailable resolves a Deployment's budget as its controller does. It is 0 for other kinds.
+func MaxUnavailable(controller *cluster.Controller) int {
 	replicas, strategy := controller.Desired(), controller.Strategy
 	if controller.Kind != cluster.KindDeployment || strategy.Type != cluster.RollingUpdate {
 		return 0

@@ -19,7 +19,7 @@ type daemonNodes struct {
 
 func daemonNodesOf(v *View, workload *cluster.Workload) *daemonNodes {
 	set := workload.Controller
-	d := &daemonNodes{view: v, set: set, eligible: daemonTargets(v, set), filled: v.Nodes.None(), served: v.Nodes.None(), unlisted: map[string]bool{}}
+	d := &daemonNodes{view: v, set: set, eligible: DaemonTargets(v, set), filled: v.Nodes.None(), served: v.Nodes.None(), unlisted: map[string]bool{}}
 	if set.DaemonStatus != nil && set.DaemonStatus.Misscheduled > 0 {
 		unexplained := set.DaemonStatus.Misscheduled
 		for _, pod := range workload.Pods {
@@ -35,8 +35,8 @@ func daemonNodesOf(v *View, workload *cluster.Workload) *daemonNodes {
 // lostReadiness reports whether a pod looks as it would on a dead node.
 func lostReadiness(pod *cluster.PodInfo) bool { return !pod.Ready && pod.HasServed() }
 
-// daemonTargets returns the nodes that a DaemonSet's template admits.
-func daemonTargets(v *View, set *cluster.Controller) cluster.NodeSet {
+// DaemonTargets returns the nodes that a DaemonSet's template admits.
+func DaemonTargets(v *View, set *cluster.Controller) cluster.NodeSet {
 	if set.Deleting {
 		return v.Nodes.None()
 	}

@@ -1,7 +1,6 @@
 package derive
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -15,54 +14,34 @@ import (
 type QuotaLimit struct {
 	Quota *cluster.Quota
 	// Resource is as the quota names it, such as "requests.cpu".
-	Resource string
-	// Hard is the limit, and Need what one new pod takes of it.
-	Hard, Need int64
-	left       int64
+	Resource   string
+	Hard, Left int64
 }
 
-// quotaLedger holds the limits of a namespace, with what is left of each.
-type quotaLedger []QuotaLimit
-
-// quotaLimits returns the limits that bear on a new pod, as they would stand if the workload had no pods.
-func quotaLimits(v *View, workload *cluster.Workload, spec *cluster.PodSpec) quotaLedger {
-	limits := slices.DeleteFunc(namespaceQuota(v, workload.Namespace), func(limit QuotaLimit) bool { return limit.cost(spec) == 0 })
-	for _, pod := range workload.Pods {
-		if countsForQuota(v, pod) {
-			limits.charge(&pod.PodSpec, -1)
-		}
-	}
-	return limits
-}
-
-func namespaceQuota(v *View, namespace string) (limits quotaLedger) {
+// QuotaLimits returns the limits of a namespace, with what the snapshot leaves of each.
+func QuotaLimits(v *View, namespace string) (limits []QuotaLimit) {
 	for _, quota := range v.Quotas[namespace] {
-		start := len(limits)
 		for _, hard := range quota.Hard {
-			limits = append(limits, QuotaLimit{Quota: quota, Resource: hard.Name, Hard: hard.Value, left: hard.Value - quota.Used.Get(hard.Name)})
-		}
-		if len(quota.Used) == 0 { // it is new, or from a manifest
-			v.Placement.VisitMatching(namespace, nil, func(pod *cluster.PodInfo) {
-				if pod.Name != "" && countsForQuota(v, pod) {
-					limits[start:].charge(&pod.PodSpec, 1)
-				}
-			})
+			limit := QuotaLimit{Quota: quota, Resource: hard.Name, Hard: hard.Value, Left: hard.Value - quota.Used.Get(hard.Name)}
+			if len(quota.Used) == 0 { // its controller has not counted yet
+				v.Placement.VisitMatching(namespace, nil, func(pod *cluster.PodInfo) {
+					if CountsForQuota(v, pod) {
+						limit.Left -= limit.Cost(&pod.PodSpec)
+					}
+				})
+			}
+			limits = append(limits, limit)
 		}
 	}
 	return limits
 }
 
-// quotasHaveRoom reports whether the quotas' own status shows room for one more pod like this one.
-func quotasHaveRoom(v *View, pod *cluster.PodInfo) bool {
-	for _, quota := range v.Quotas[pod.Namespace] {
-		for _, hard := range quota.Hard {
-			limit := QuotaLimit{Quota: quota, Resource: hard.Name}
-			if need := limit.cost(&pod.PodSpec); need > 0 && (len(quota.Used) == 0 || hard.Value-quota.Used.Get(hard.Name) < need) {
-				return false
-			}
-		}
+// QuotaRefusal returns the word of one of a workload's controllers that a quota refuses its pods, if that still holds.
+func QuotaRefusal(v *View, workload *cluster.Workload) *cluster.Message {
+	if refusal := createFailure(v, workload, workload.Children); quotaStillRefuses(v, workload.Namespace, refusal) {
+		return refusal
 	}
-	return true
+	return nil
 }
 
 // quotaStillRefuses reports whether a refusal is a quota's, and would be given again. A ReplicaSet keeps
@@ -94,60 +73,13 @@ func quotaStillRefuses(v *View, namespace string, refusal *cluster.Message) bool
 	return false
 }
 
-// countsForQuota is false once a terminating pod has outlived its grace period.
-func countsForQuota(v *View, pod *cluster.PodInfo) bool {
+// CountsForQuota is false once a terminating pod has outlived its grace period.
+func CountsForQuota(v *View, pod *cluster.PodInfo) bool {
 	return !pod.Terminating() || v.Now <= pod.Deleted
 }
 
-// OverQuota returns a limit that is already exceeded, so that a pod like this one would not be replaced.
-func OverQuota(v *View, pod *cluster.PodInfo) *QuotaLimit {
-	limits := namespaceQuota(v, pod.Namespace)
-	limits.charge(&pod.PodSpec, -1)
-	return limits.refusing(&pod.PodSpec)
-}
-
-func (l quotaLedger) charge(spec *cluster.PodSpec, pods int64) {
-	for i := range l {
-		l[i].left -= pods * l[i].cost(spec)
-	}
-}
-
-// admits returns how many more such pods the limits allow.
-func (l quotaLedger) admits(spec *cluster.PodSpec) int {
-	if limit := l.limiting(spec); limit != nil {
-		return int(min(math.MaxInt32, max(0, limit.left/limit.Need)))
-	}
-	return math.MaxInt32
-}
-
-// slots is admits with the pods that are charged given back.
-func (l quotaLedger) slots(spec *cluster.PodSpec, charged []*cluster.PodInfo) int {
-	freed := slices.Clone(l)
-	for _, pod := range charged {
-		freed.charge(&pod.PodSpec, -1)
-	}
-	return freed.admits(spec)
-}
-
-// limiting returns a copy of the limit that allows the fewest such pods, or nil if none applies.
-func (l quotaLedger) limiting(spec *cluster.PodSpec) (tightest *QuotaLimit) {
-	for _, limit := range l {
-		if limit.Need = limit.cost(spec); limit.Need > 0 && (tightest == nil || limit.left/limit.Need < tightest.left/tightest.Need) {
-			tightest = new(limit)
-		}
-	}
-	return tightest
-}
-
-// refusing returns the limit that has no room for one more such pod, or nil.
-func (l quotaLedger) refusing(spec *cluster.PodSpec) *QuotaLimit {
-	if limit := l.limiting(spec); limit != nil && limit.left < limit.Need {
-		return limit
-	}
-	return nil
-}
-
-func (l *QuotaLimit) cost(spec *cluster.PodSpec) int64 {
+// Cost returns what one pod takes of the limit.
+func (l *QuotaLimit) Cost(spec *cluster.PodSpec) int64 {
 	for _, scope := range l.Quota.Scopes {
 		if !inScope(scope, spec) {
 			return 0

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,7 @@ func latestTemplateOf(v *View, workload *cluster.Workload) (latestTemplate, bool
 			latest.hash = workload.Revision.Hash
 		}
 		// After a rollback, only the revisions show that a pod of an earlier generation is current.
-		if !v.knows(cluster.KindControllerRevision) && !workload.Controller.Proposed {
+		if !v.knows(cluster.KindControllerRevision) && workload.Controller.Revision != cluster.UnappliedRevision {
 			for _, pod := range workload.Pods {
 				if pod.Parent != nil && !pod.Terminating() && !latest.isCurrent(pod) {
 					return latest, false
@@ -40,15 +41,33 @@ func latestTemplateOf(v *View, workload *cluster.Workload) (latestTemplate, bool
 	return latest, true
 }
 
+// PodsByRevision sorts a workload's pods into those of its latest template, the outdated ones, and the rest, which are terminating
+// or belong to an earlier object of its name. The slices must not be changed. If sure is false, some outdated pods may be current.
+func PodsByRevision(v *View, workload *cluster.Workload) (current, outdated, rest []*cluster.PodInfo, sure bool) {
+	latest, sure := latestTemplateOf(v, workload)
+	lasts := func(pod *cluster.PodInfo) bool { return pod.Parent != nil && !pod.Terminating() }
+	if !slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return !lasts(pod) || !latest.isCurrent(pod) }) {
+		return workload.Pods, nil, nil, sure
+	}
+	for _, pod := range workload.Pods {
+		switch {
+		case !lasts(pod):
+			rest = append(rest, pod)
+		case latest.isCurrent(pod):
+			current = append(current, pod)
+		default:
+			outdated = append(outdated, pod)
+		}
+	}
+	return current, outdated, rest, sure
+}
+
 // isCurrent reports whether the pod is of the latest template.
 func (l *latestTemplate) isCurrent(pod *cluster.PodInfo) bool {
 	switch l.controller.Kind {
 	case cluster.KindDeployment:
 		return pod.Parent != nil && pod.Parent == l.replicaSet
 	case cluster.KindStatefulSet:
-		if l.controller.Proposed {
-			return l.controller.Revision != cluster.UnappliedRevision
-		}
 		return l.hash == "" || pod.Labels.Get(cluster.LabelRevisionHash) == l.hash
 	case cluster.KindDaemonSet:
 		return pod.Labels.Get(cluster.LabelTemplateGeneration) == l.generation ||

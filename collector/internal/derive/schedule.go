@@ -46,7 +46,7 @@ const (
 func missedSchedule(v *View, workload *cluster.Workload, unfinished []*cluster.Controller, lastSuccess cluster.Time) *MissedSchedule {
 	cronJob := workload.Controller
 	schedule := cronJob.Job.Schedule
-	if cronJob.Deleting || cronJob.Proposed || cronJob.Created == 0 {
+	if cronJob.Deleting || cronJob.Created == 0 {
 		return nil
 	}
 	if schedule.Due == nil {

@@ -167,10 +167,10 @@ func onlyNode(v *View, workload *cluster.Workload, pods []*cluster.PodInfo) stri
 		return ""
 	}
 	canMove := func(pod *cluster.PodInfo) bool {
-		others := v.Placement.Usable(pod).Keep(v.Nodes.Ready)
+		others := v.Placement.OutlookOf(pod, workload.Pods).Usable().Keep(v.Nodes.Ready)
 		others.Remove(node)
 		sharesDisk := workload.Controller.StatefulSet == nil && slices.ContainsFunc(v.Placement.ClaimsOf(pod), placement.Claim.Exclusive)
-		return !others.Empty() && !sharesDisk && v.Placement.DoubtAbout(pod) == placement.Certain
+		return !others.Empty() && !sharesDisk && v.Placement.UnmodelledIn(pod) == placement.AllModelled
 	}
 	if !slices.ContainsFunc(pods, canMove) {
 		return ""
@@ -178,10 +178,9 @@ func onlyNode(v *View, workload *cluster.Workload, pods []*cluster.PodInfo) stri
 	return pods[0].NodeName
 }
 
-// eligibleForAny returns the nodes that any of the pods may use. The set is good until the next call.
+// eligibleForAny returns a new set of the nodes that any of the pods may use.
 func eligibleForAny(v *View, pods []*cluster.PodInfo) cluster.NodeSet {
-	set := v.eligible
-	clear(set)
+	set := v.Nodes.None()
 	for i, pod := range pods {
 		if i == 0 || pod.Placement != pods[i-1].Placement || pod.Pin != pods[i-1].Pin {
 			v.Placement.AddEligible(set, &pod.PodSpec)

@@ -27,25 +27,15 @@ type View struct {
 
 	claims      map[cluster.Key][]numberedClaim
 	claimOwners map[cluster.Key][]*cluster.Controller
-	budgets     map[string]namespaceBudgets
-	fits        map[*cluster.Workload]*Shortfall
-	proposed    []*cluster.Workload
-	priorities  map[string]*cluster.Placement
-	eligible    cluster.NodeSet
+	budgets     map[string]*budgetIndex
 }
 
 // NewView prepares a view.
 func NewView(snapshot *cluster.Snapshot, now cluster.Time, options Options) *View {
-	v := &View{
+	return &View{
 		Snapshot: snapshot, Placement: placement.New(snapshot), Now: now, Options: options,
-		budgets: map[string]namespaceBudgets{}, eligible: snapshot.Nodes.None(),
+		budgets: map[string]*budgetIndex{},
 	}
-	for _, workload := range snapshot.Workloads {
-		if workload.Proposed() {
-			v.proposed = append(v.proposed, workload)
-		}
-	}
-	return v
 }
 
 func (v *View) knows(kind cluster.Kind) bool { return v.Known.Has(kind) }

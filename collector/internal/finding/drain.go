@@ -7,11 +7,6 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 )
 
-// BudgetUsedUp is the cause where a budget would allow an eviction if its pods were healthy.
-const BudgetUsedUp = "BudgetUsedUp"
-
-const usedUp = ", and unavailable pods have used that up."
-
 func drainFinding(w Writer, drain *derive.Drain) Finding {
 	if len(drain.Blocked) == 0 {
 		return eviction(w, "Its pods could never be evicted", drain.Strict)
@@ -19,8 +14,12 @@ func drainFinding(w Writer, drain *derive.Drain) Finding {
 	return blockedPod(w, drain.Blocked[0], "the cordoned node "+drain.Blocked[0].NodeName, drain.BlockedBy)
 }
 
+func notEvicted(pod *cluster.PodInfo, node string) string {
+	return "Pod " + pod.Name + " cannot be evicted from " + node
+}
+
 func blockedPod(w Writer, pod *cluster.PodInfo, node string, budgets []*derive.Budget) Finding {
-	found := eviction(w, "Pod "+pod.Name+" cannot be evicted from "+node, budgets)
+	found := eviction(w, notEvicted(pod, node), budgets)
 	if !pod.Ready && len(budgets) == 1 {
 		found.Remedy = "The pod is not Ready, so set unhealthyPodEvictionPolicy: AlwaysAllow on the budget, or mend the pod."
 	}
@@ -41,7 +40,7 @@ func eviction(w Writer, statement string, budgets []*derive.Budget) Finding {
 		}
 	}
 	budget := budgets[0]
-	subject := statement + ": PodDisruptionBudget " + budget.Name + " " + budgetRule(budget)
+	subject := statement + ": " + budgetRule(budget)
 	found := Finding{Cause: "BudgetTooStrict", Detail: w.detail(func() string {
 		return fmt.Sprintf("It requires %s and has %d.", count(budget.Required, "healthy pod"), budget.Healthy)
 	})}
@@ -56,7 +55,7 @@ func eviction(w Writer, statement string, budgets []*derive.Budget) Finding {
 			found.Remedy = fmt.Sprintf("Run %d or more replicas, or set maxUnavailable: 1 on the budget in place of minAvailable.", minimum.Value+1)
 		}
 	default:
-		found.Cause, found.Evidence = BudgetUsedUp, subject+usedUp
+		found.Cause, found.Evidence = "BudgetUsedUp", subject+", and unavailable pods have used that up."
 		found.Remedy = "Get the unavailable pods running, and the drain goes on by itself."
 	}
 	return found
@@ -68,7 +67,7 @@ func budgetRule(budget *derive.Budget) string {
 		name, value = "maxUnavailable", budget.MaxUnavailable
 	}
 	if value == nil {
-		return "sets neither minAvailable nor maxUnavailable"
+		return "PodDisruptionBudget " + budget.Name + " sets neither minAvailable nor maxUnavailable"
 	}
-	return fmt.Sprintf("has %s: %d%s", name, value.Value, choose(value.Percent, "%", ""))
+	return fmt.Sprintf("PodDisruptionBudget %s has %s: %d%s", budget.Name, name, value.Value, choose(value.Percent, "%", ""))
 }

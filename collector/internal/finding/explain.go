@@ -40,7 +40,7 @@ func (w Writer) Occupants(obstacle placement.Obstacle) string {
 	if figures == "" {
 		return ""
 	}
-	node, _ := w.view.Placement.MostFree(lacks.Name, obstacle.Nodes)
+	node := w.view.Placement.Roomiest(lacks, obstacle.Nodes).Node
 	taken := map[cluster.ID]int64{}
 	for _, pod := range w.view.Placement.PodsOn(node) {
 		for i, usage := range pod.Resources.Usage {

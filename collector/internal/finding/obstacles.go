@@ -16,7 +16,7 @@ func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePo
 	if found.Evidence == "" {
 		found.Evidence = because("The scheduler finds no node for pod "+pod.Name, pod.Message)
 		found.Detail = w.quoted(pod.Message)
-		found.Remedy = sentences(w.Doubt(w.view.Placement.DoubtAbout(pod.PodInfo)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+describePod(pod.Pod)))
+		found.Remedy = sentences(w.Unmodelled(w.view.Placement.UnmodelledIn(pod.PodInfo)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+describePod(pod.Pod)))
 	}
 	if pod.NominatedNode != "" {
 		found.Detail = sentences(found.Detail, w.detail(func() string { return "The scheduler is making room for it on node " + pod.NominatedNode + "." }))
@@ -122,7 +122,7 @@ func (w Writer) Clause(reason placement.Reason) string {
 		return "it asks for " + Quantity(reason.Name, reason.Value) + " " + reason.Name + choose(w.view.Placement.Advertised(reason.Name), ", which is more than is free", ", which no node advertises")
 	case placement.ClaimUnusable:
 		return claimProblem(w, reason.Claim)
-	case placement.OutOfReach:
+	case placement.VolumeNodeConflict:
 		if reason.Volume == nil {
 			return "claim " + reason.Name + " can get a volume of class " + reason.Record.Class + " on no node that is otherwise open"
 		}
@@ -136,12 +136,12 @@ func (w Writer) Clause(reason placement.Reason) string {
 		return skewClause(reason)
 	case placement.Unlabelled:
 		return "its spread constraint needs the node label " + reason.Key
-	case placement.NoCompanion:
+	case placement.AffinityUnmet:
 		wanted := "it must share a " + reason.Key + " with pods that match " + reason.Selector.String()
-		if reason.Companion == nil {
+		if reason.Match == nil {
 			return wanted + ", and none is running"
 		}
-		return wanted + ", and cannot be placed beside " + reason.Companion.Holder().String()
+		return wanted + ", and cannot be placed beside " + reason.Match.Holder().String()
 	case placement.KeptApart:
 		if reason.Theirs {
 			return "the anti-affinity of " + reason.Holder.String() + " on " + reason.Key + " keeps it away"
@@ -170,16 +170,16 @@ func nodeTerms(terms []cluster.NodeTerm) string {
 }
 
 // where says which nodes can use a volume.
-func where(reach *cluster.VolumeTopology) string {
-	rules := cluster.Selector(reach.Zones).String()
-	if reach.Affinity != nil {
-		rules = nodeTerms(reach.Affinity.Terms)
+func where(topology *cluster.VolumeTopology) string {
+	rules := cluster.Selector(topology.Zones).String()
+	if topology.Affinity != nil {
+		rules = nodeTerms(topology.Affinity.Terms)
 	}
 	return "at " + rules
 }
 
-func whyNotThere(w Writer, reach *cluster.VolumeTopology) string {
-	switch nodes := w.view.Placement.Reachable(reach); {
+func whyNotThere(w Writer, topology *cluster.VolumeTopology) string {
+	switch nodes := w.view.Placement.InTopology(topology); {
 	case !nodes.Intersects(w.view.Nodes.Ready):
 		return ", where no node is Ready"
 	case nodes.Within(w.view.Placement.CordonedNodes()):
@@ -208,8 +208,8 @@ func (w Writer) Figures(obstacle placement.Obstacle) string {
 	if !isRoom || lacks.Name == cluster.ResourcePods || !w.view.Placement.Advertised(lacks.Name) {
 		return ""
 	}
-	node, free := w.view.Placement.MostFree(lacks.Name, obstacle.Nodes)
-	return "The most " + lacks.Name + " that an eligible node has free is " + Quantity(lacks.Name, free) + ", on " + w.view.Nodes.List[node].Name + "."
+	most := w.view.Placement.Roomiest(lacks, obstacle.Nodes)
+	return "The most " + lacks.Name + " that an eligible node has free is " + Quantity(lacks.Name, most.Free) + ", on " + w.view.Nodes.List[most.Node].Name + "."
 }
 
 func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, reason placement.Reason) string {
@@ -239,7 +239,7 @@ func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, reaso
 		return roomRemedy(w, pod, reason, daemon)
 	case placement.ClaimUnusable:
 		return claimRemedy(w, workload, reason.Claim)
-	case placement.OutOfReach:
+	case placement.VolumeNodeConflict:
 		if reason.Volume == nil {
 			return "Create a volume of that class on a node that the pod can use, or correct the class's allowedTopologies."
 		}
@@ -250,8 +250,8 @@ func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, reaso
 		return skewRemedy(reason)
 	case placement.Unlabelled:
 		return "Label the nodes, or correct the constraint's topologyKey."
-	case placement.NoCompanion:
-		return choose(reason.Companion == nil, "Start those pods, or correct the affinity's selector.", "Make room beside those pods, or make the affinity preferred.")
+	case placement.AffinityUnmet:
+		return choose(reason.Match == nil, "Start those pods, or correct the affinity's selector.", "Make room beside those pods, or make the affinity preferred.")
 	case placement.KeptApart:
 		if daemon {
 			return "Make the anti-affinity preferred, or move the other pod off that node."
@@ -267,7 +267,7 @@ func roomRemedy(w Writer, pod *cluster.PodInfo, lacks placement.Lacks, daemon bo
 		return "Add a node that has it, check its device plugin, or correct the name of the resource."
 	case daemon:
 		return "Give the DaemonSet a priorityClassName above that of the node's other pods, so that it takes their room, or lower its requests."
-	case w.view.Placement.Confined(pod.Namespace, &pod.PodSpec):
+	case w.view.Placement.Confined(pod):
 		return "Lower its requests, or move other pods off the nodes that it is tied to."
 	case !w.view.Placement.FitsAnEmptyNode(&pod.PodSpec, lacks.Amount):
 		return "No eligible node is that large, even when empty. Lower the request, or add a larger node."
@@ -285,14 +285,14 @@ func skewRemedy(skew placement.Skewed) string {
 	return "Make room or add a node in " + skew.Emptiest + ", or raise maxSkew."
 }
 
-// Doubt says what the exporter cannot judge about a pod.
-func (w Writer) Doubt(doubt placement.Doubt) string {
+// Unmodelled says what the exporter cannot judge about a pod.
+func (w Writer) Unmodelled(what placement.Unmodelled) string {
 	return [...]string{
-		placement.Certain:         "",
-		placement.DoubtDevices:    "Whether its devices can be allocated is not known here.",
-		placement.DoubtScheduler:  "It has a scheduler of its own, whose rules are not known here.",
-		placement.DoubtTruncated:  "It has more terms or resources than the exporter reads.",
-		placement.DoubtClaims:     "Its claims or their volumes could not be read.",
-		placement.DoubtNamespaces: "An affinity term selects namespaces, which could not be read.",
-	}[doubt]
+		placement.AllModelled:       "",
+		placement.DynamicResources:  "Whether its devices can be allocated is not known here.",
+		placement.OtherScheduler:    "It has a scheduler of its own, whose rules are not known here.",
+		placement.TruncatedSpec:     "It has more terms or resources than the exporter reads.",
+		placement.UnknownClaims:     "Its claims or their volumes could not be read.",
+		placement.UnknownNamespaces: "An affinity term selects namespaces, which could not be read.",
+	}[what]
 }

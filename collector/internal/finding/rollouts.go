@@ -9,6 +9,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 func deadlockFinding(w Writer, verdicts *Verdicts) Finding {
@@ -32,7 +33,7 @@ func deadlockFinding(w Writer, verdicts *Verdicts) Finding {
 		found.Remedy = stallRemedy(deadlock)
 	}
 	for _, obstacle := range deadlock.Obstacles {
-		if deadlock.Present && !workload.Proposed() {
+		if deadlock.Present {
 			found.Detail = sentences(found.Detail, w.detail(func() string { return w.Figures(obstacle) }))
 		}
 	}
@@ -41,7 +42,7 @@ func deadlockFinding(w Writer, verdicts *Verdicts) Finding {
 }
 
 // gravest prefers a present deadlock to a predicted one, and then the one with the fewest slots, whose remedy also mends the others.
-func gravest(deadlocks []derive.Deadlock) (worst *derive.Deadlock) {
+func gravest(deadlocks []simulate.Deadlock) (worst *simulate.Deadlock) {
 	for i := range deadlocks {
 		switch next := &deadlocks[i]; {
 		case !next.Present && !next.Predicted:
@@ -52,7 +53,7 @@ func gravest(deadlocks []derive.Deadlock) (worst *derive.Deadlock) {
 	return worst
 }
 
-func inTheWay(w Writer, deadlock *derive.Deadlock) string {
+func inTheWay(w Writer, deadlock *simulate.Deadlock) string {
 	switch {
 	case deadlock.Excludes():
 		return "they exclude each other by " + exclusionOf(deadlock)
@@ -73,19 +74,19 @@ func inTheWay(w Writer, deadlock *derive.Deadlock) string {
 	return clauses
 }
 
-func quotaClause(limit *derive.QuotaLimit) string {
+func quotaClause(limit *simulate.QuotaRefusal) string {
 	return fmt.Sprintf("quota %s limits %s to %s and has no room for %s more",
 		limit.Quota.Name, limit.Resource, Quantity(limit.Resource, limit.Hard), Quantity(limit.Resource, limit.Need))
 }
 
-func exclusionOf(deadlock *derive.Deadlock) string {
+func exclusionOf(deadlock *simulate.Deadlock) string {
 	if ports := deadlock.Pod.Placement.Ports; deadlock.Cause == cluster.CausePortConflict && len(ports) > 0 {
 		return "host " + port(ports[0].Port)
 	}
 	return "anti-affinity on " + deadlock.Key
 }
 
-func slotsEvidence(verdicts *Verdicts, deadlock *derive.Deadlock) string {
+func slotsEvidence(verdicts *Verdicts, deadlock *simulate.Deadlock) string {
 	evidence := fmt.Sprintf("Its pods exclude each other by %s, which leaves %s for %s",
 		exclusionOf(deadlock), count(deadlock.Slots, "slot"), count(verdicts.Workload.Controller.Desired(), "replica"))
 	if verdicts.Ports != nil {
@@ -98,14 +99,14 @@ func slotsEvidence(verdicts *Verdicts, deadlock *derive.Deadlock) string {
 	return evidence + "."
 }
 
-func setMaxUnavailable(deadlock *derive.Deadlock) string {
+func setMaxUnavailable(deadlock *simulate.Deadlock) string {
 	if deadlock.RequiredMaxUnavailable == 0 {
 		return "Raise maxUnavailable"
 	}
 	return fmt.Sprintf("Set maxUnavailable to %d or more", deadlock.RequiredMaxUnavailable)
 }
 
-func stallRemedy(deadlock *derive.Deadlock) string {
+func stallRemedy(deadlock *simulate.Deadlock) string {
 	otherwise := "make room on a node that it can use"
 	switch {
 	case deadlock.Cause == cluster.CauseQuota:
@@ -118,7 +119,7 @@ func stallRemedy(deadlock *derive.Deadlock) string {
 			return "Set the strategy to Recreate, so that the old pod gives up the volume first."
 		}
 	}
-	if deadlock.RequiredMaxUnavailable == 0 {
+	if deadlock.NoSettingHelps {
 		return "The new pods would not all fit even without the old ones, so maxUnavailable cannot mend this. " +
 			choose(deadlock.Cause == cluster.CauseQuota, "Raise the quota", "Make room") + ", lower the requests or the replicas, or roll back."
 	}
@@ -131,14 +132,8 @@ func byNodes(closures []derive.Closure) []derive.Closure {
 
 func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortConflicts) Finding {
 	found := Finding{Cause: cluster.CausePortConflict.String(), Remedy: "Each pod needs a node of its own: add nodes or lower the replicas."}
-	var oldest *cluster.PodInfo
-	for _, pod := range workload.Pods {
-		if !pod.Placed() && !pod.Terminating() && !workload.Proposed() && (oldest == nil || cluster.CompareAge(pod, oldest) < 0) {
-			oldest = pod
-		}
-	}
 	subject := "Not every pod can be placed"
-	if oldest != nil {
+	if oldest := conflicts.Oldest; oldest != nil {
 		subject, found.Pod, found.Node = "Pod "+oldest.Name+" cannot be placed", oldest.Name, oldest.Pin
 	}
 	var clauses []string
@@ -157,7 +152,7 @@ func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortCo
 	return found
 }
 
-func shortfallFinding(w Writer, workload *cluster.Workload, shortfall *derive.Shortfall) Finding {
+func shortfallFinding(w Writer, workload *cluster.Workload, shortfall *simulate.Shortfall) Finding {
 	share, subject := fmt.Sprintf("Only %d of its %d pods would run.", shortfall.Fitting, shortfall.Desired), "The next one"
 	switch {
 	case shortfall.Desired == 0:
@@ -172,8 +167,7 @@ func shortfallFinding(w Writer, workload *cluster.Workload, shortfall *derive.Sh
 		found.Evidence = capitalised(quotaClause(shortfall.Quota)) + "."
 		found.Remedy = "Raise quota " + shortfall.Quota.Quota.Name + ", or lower the requests or the replicas."
 	}
-	// The figures would be those of the cluster without the manifests.
-	found.Cause, found.Detail = shortfall.Cause.String(), ""
-	found.Evidence = sentences(share, found.Evidence, w.Doubt(shortfall.Doubt))
+	found.Cause = shortfall.Cause.String()
+	found.Evidence = sentences(share, found.Evidence, w.Unmodelled(shortfall.Unmodelled))
 	return found
 }

@@ -3,6 +3,7 @@ package finding
 import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 // Verdicts is all that has been found about one workload. A part that was not asked for is empty.
@@ -11,11 +12,11 @@ type Verdicts struct {
 	Status    derive.Status
 	Topology  derive.Topology
 	Ports     *derive.PortConflicts
-	Deadlocks []derive.Deadlock
+	Deadlocks []simulate.Deadlock
 	Resources derive.PodResources
 	Volumes   *derive.Volumes
 	Drain     *derive.Drain
-	Shortfall *derive.Shortfall
+	Shortfall *simulate.Shortfall
 	Routing   derive.Routing
 	// Problems follow from all of the above.
 	Problems []Problem

@@ -8,6 +8,17 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
+// These publish the state in which a release ends, in place of the present one.
+var (
+	gatePortGauges  = atReleaseEnd(portGauges, func(v *verdicts, end simulate.Outcome) { v.Ports, v.Deadlocks = end.Ports, end.Deadlocks })
+	gateDrainGauges = atReleaseEnd(drainGauges, func(v *verdicts, end simulate.Outcome) { v.Drain = end.Drain })
+)
+
+func atReleaseEnd(group gaugeGroup, read func(*verdicts, simulate.Outcome)) *gaugeGroup {
+	group.judge = func(world *simulate.World, v *verdicts) { read(v, world.OutcomeOf(v.Workload)) }
+	return &group
+}
+
 // gateGauges replaces the conditions for manifests, which have none yet.
 var gateGauges = gaugeGroup{
 	name: conditionGauges.name,
@@ -15,7 +26,9 @@ var gateGauges = gaugeGroup{
 	judge: func(world *simulate.World, v *verdicts) {
 		status := derive.StatusOf(world.View, v.Workload)
 		v.Status = derive.Status{Replicated: status.Replicated, Desired: status.Desired}
-		v.Shortfall = derive.ShortfallOf(world.View, v.Workload)
+		v.PredictionSkipped = true // unless the release is played to its end
+		outcome := world.OutcomeOf(v.Workload)
+		v.Shortfall, v.PredictionSkipped = outcome.Shortfall, !outcome.Finished
 	},
 	gauges: []*gauge{
 		&desiredGauge,

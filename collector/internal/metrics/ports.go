@@ -14,7 +14,8 @@ var portGauges = gaugeGroup{
 	needs: cluster.WorkloadKinds | cluster.Kinds(cluster.KindPod, cluster.KindNode, cluster.KindNamespace, cluster.KindControllerRevision),
 	uses:  cluster.Kinds(cluster.KindQuota),
 	judge: func(world *simulate.World, v *verdicts) {
-		v.Ports, v.Deadlocks = derive.PortConflictsOf(world.View, v.Workload), derive.DeadlocksOf(world.View, v.Workload)
+		deadlocks, finished := world.Deadlocks(v.Workload)
+		v.Ports, v.Deadlocks, v.PredictionSkipped = derive.PortConflictsOf(world.View, v.Workload), deadlocks, !finished
 	},
 	gauges: []*gauge{
 		{
@@ -42,22 +43,22 @@ var portGauges = gaugeGroup{
 		},
 		deadlockGauge("workload_rollout_deadlock",
 			"1 if the rollout under way cannot replace its remaining old pods on today's nodes. Only PortConflict and AntiAffinity are published at 0.",
-			func(d derive.Deadlock) (float64, bool) { return flag(d.Present), d.Present || d.Excludes() }),
+			func(d simulate.Deadlock) (float64, bool) { return flag(d.Present), d.Present || d.Excludes() }),
 		deadlockGauge("workload_rollout_deadlock_predicted",
 			"1 if the next rollout, changing only the image, would deadlock on today's nodes. Without --nodes.fixed, it leaves out the shortages that more nodes could mend.",
-			func(d derive.Deadlock) (float64, bool) { return flag(d.Predicted), d.Predicted || d.Excludes() }),
+			func(d simulate.Deadlock) (float64, bool) { return flag(d.Predicted), d.Predicted || d.Excludes() }),
 		deadlockGauge("workload_rollout_slots",
 			"How many of the Deployment's pods can run at once, where a port or anti-affinity keeps them apart.",
-			func(d derive.Deadlock) (float64, bool) { return float64(d.Slots), d.HasSlots }),
+			func(d simulate.Deadlock) (float64, bool) { return float64(d.Slots), d.HasSlots }),
 		deadlockGauge("workload_rollout_required_max_unavailable",
 			"The smallest maxUnavailable that lets the Deployment replace its pods. Present only with a deadlock, present or predicted, that this setting would mend.",
-			func(d derive.Deadlock) (float64, bool) {
+			func(d simulate.Deadlock) (float64, bool) {
 				return float64(d.RequiredMaxUnavailable), d.RequiredMaxUnavailable > 0
 			}),
 	},
 }
 
-func deadlockGauge(name, help string, read func(derive.Deadlock) (value float64, present bool)) *gauge {
+func deadlockGauge(name, help string, read func(simulate.Deadlock) (value float64, present bool)) *gauge {
 	return &gauge{name: name, help: help, labels: []string{"cause"}, perWorkload: func(v *verdicts, out *samples) {
 		for _, deadlock := range v.Deadlocks {
 			if value, present := read(deadlock); present {

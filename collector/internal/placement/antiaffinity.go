@@ -10,6 +10,22 @@ import (
 )
 
 // Required pod anti-affinity works both ways: a pod avoids those that its terms select, and those whose terms select it.
+var antiAffinityRule = rule{
+	cause: cluster.CauseAntiAffinity, applies: always, filter: keepApart, explain: explainAntiAffinity, outlook: antiAffinityOutlook,
+	excludes: func(pod *cluster.PodInfo) bool { return len(pod.Placement.AntiAffinity) > 0 },
+	preempt: keepOrPreemptible(keepApart, func(s *State, pod *cluster.PodInfo, visit func(*group)) {
+		visitRepulsions(s, pod, func(r repulsion) { visit(r.pods) })
+	}),
+	unmodelled: func(s *State, pod *cluster.PodInfo) Unmodelled {
+		found := unmodelledInTerms(s, pod.Placement.AntiAffinity)
+		if !s.snapshot.Known.Has(cluster.KindNamespace) {
+			visitTermsAgainst(s, pod, func(existing *existingTerm) {
+				found = max(found, unmodelledInTerms(s, []cluster.AffinityTerm{*existing.term}))
+			})
+		}
+		return found
+	},
+}
 
 // KeptApart closes the domains that hold the pods of one workload.
 type KeptApart struct {
@@ -22,19 +38,19 @@ type KeptApart struct {
 // Cause implements Reason.
 func (KeptApart) Cause() cluster.Cause { return cluster.CauseAntiAffinity }
 
-// carrier is one anti-affinity term, with all the placed pods that carry it.
-type carrier struct {
+// existingTerm is one anti-affinity term, with all the placed pods that carry it.
+type existingTerm struct {
 	group
 	term     *cluster.AffinityTerm
 	scope    *scope
 	selector cluster.Selector
 }
 
-type carrierIndex struct {
+type existingTermIndex struct {
 	// byTarget finds the terms that may select a pod with one label. An empty namespace stands
-	// for terms that cover many, and an empty label for terms that requirements no particular value.
-	byTarget  map[target][]*carrier
-	byContent memo[carrierContent, *carrier]
+	// for terms that cover many, and an empty label for terms that require no particular value.
+	byTarget  map[target][]*existingTerm
+	byContent memo[termContent, *existingTerm]
 }
 
 type target struct {
@@ -42,38 +58,38 @@ type target struct {
 	label     cluster.Label
 }
 
-type carrierContent struct {
+type termContent struct {
 	scope         *scope
 	key, selector string
 }
 
-func visitCarriers(s *State, pod *cluster.PodInfo, visit func(*group)) {
-	if s.carriers.byTarget == nil || len(pod.Placement.AntiAffinity) == 0 {
+func visitExistingTerms(s *State, pod *cluster.PodInfo, visit func(*group)) {
+	if s.existingTerms.byTarget == nil || len(pod.Placement.AntiAffinity) == 0 {
 		return
 	}
 	const few = 4
-	seen := make([]*carrier, 0, few)
+	seen := make([]*existingTerm, 0, few)
 	for i := range pod.Placement.AntiAffinity {
-		if found := carrierOf(s, pod, &pod.Placement.AntiAffinity[i]); !slices.Contains(seen, found) {
+		if found := existingTermOf(s, pod, &pod.Placement.AntiAffinity[i]); !slices.Contains(seen, found) {
 			seen = append(seen, found)
 			visit(&found.group)
 		}
 	}
 }
 
-func carrierOf(s *State, pod *cluster.PodInfo, term *cluster.AffinityTerm) *carrier {
+func existingTermOf(s *State, pod *cluster.PodInfo, term *cluster.AffinityTerm) *existingTerm {
 	within, selector := scopeOf(s, term, pod.Namespace), term.SelectorFor(*pod.Labels)
-	return s.carriers.byContent.get(carrierContent{within, term.Key, selector.Fingerprint()}, func() *carrier {
-		created := &carrier{term: term, scope: within, selector: selector}
+	return s.existingTerms.byContent.get(termContent{within, term.Key, selector.Fingerprint()}, func() *existingTerm {
+		created := &existingTerm{term: term, scope: within, selector: selector}
 		if pod.Workload != nil {
 			created.pods = make([]*cluster.PodInfo, 0, min(len(pod.Workload.Pods), largeGroup))
 		}
-		indexCarrier(s, created, pod.Namespace)
+		indexTerm(s, created, pod.Namespace)
 		return created
 	})
 }
 
-func indexCarrier(s *State, entry *carrier, home string) {
+func indexTerm(s *State, entry *existingTerm, home string) {
 	namespaces := entry.scope.names
 	if entry.scope.wide() || !decidable(s, entry.term) {
 		namespaces = []string{""}
@@ -87,34 +103,34 @@ func indexCarrier(s *State, entry *carrier, home string) {
 	}
 	for _, namespace := range namespaces {
 		for _, label := range labels {
-			s.carriers.byTarget[target{namespace, label}] = append(s.carriers.byTarget[target{namespace, label}], entry)
+			s.existingTerms.byTarget[target{namespace, label}] = append(s.existingTerms.byTarget[target{namespace, label}], entry)
 		}
 	}
 }
 
-// visitCarriersAgainst visits the terms of placed pods whose selector matches the pod, whatever their namespaces.
-func visitCarriersAgainst(s *State, pod *cluster.PodInfo, visit func(*carrier)) {
-	if s.carriers.byTarget == nil {
-		s.carriers.byTarget = map[target][]*carrier{}
+// visitTermsAgainst visits the terms of placed pods whose selector matches the pod, whatever their namespaces.
+func visitTermsAgainst(s *State, pod *cluster.PodInfo, visit func(*existingTerm)) {
+	if s.existingTerms.byTarget == nil {
+		s.existingTerms.byTarget = map[target][]*existingTerm{}
 		var sibling *cluster.PodInfo
-		var carried []*group
+		var groups []*group
 		for holder := range s.bound() {
 			// Neighbouring pods nearly always carry the same terms, which are then looked up once.
 			if sibling == nil || holder.Placement != sibling.Placement || holder.Labels != sibling.Labels || holder.Namespace != sibling.Namespace {
-				sibling, carried = holder, carried[:0]
-				visitCarriers(s, holder, func(carriers *group) { carried = append(carried, carriers) })
+				sibling, groups = holder, groups[:0]
+				visitExistingTerms(s, holder, func(holders *group) { groups = append(groups, holders) })
 			}
-			for _, carriers := range carried {
-				carriers.pods = append(carriers.pods, holder)
+			for _, holders := range groups {
+				holders.pods = append(holders.pods, holder)
 			}
 		}
 	}
-	if len(s.carriers.byTarget) == 0 {
+	if len(s.existingTerms.byTarget) == 0 {
 		return
 	}
 	lookUp := func(label cluster.Label) {
 		for _, namespace := range [...]string{pod.Namespace, ""} {
-			for _, other := range s.carriers.byTarget[target{namespace, label}] {
+			for _, other := range s.existingTerms.byTarget[target{namespace, label}] {
 				if other.selector.Matches(*pod.Labels) {
 					visit(other)
 				}
@@ -143,24 +159,22 @@ func visitRepulsions(s *State, pod *cluster.PodInfo, visit func(repulsion)) {
 			return within.has(other.Namespace) && selector.Matches(*other.Labels)
 		}})
 	}
-	visitCarriersAgainst(s, pod, func(entry *carrier) {
+	visitTermsAgainst(s, pod, func(entry *existingTerm) {
 		if entry.scope.has(pod.Namespace) {
 			visit(repulsion{entry.term.Key, true, &entry.group, func(other *cluster.PodInfo) (belongs bool) {
-				visitCarriers(s, other, func(carriers *group) { belongs = belongs || carriers == &entry.group })
+				visitExistingTerms(s, other, func(holders *group) { belongs = belongs || holders == &entry.group })
 				return belongs
 			}})
 		}
 	})
 }
 
-func addRepelling(s *State, closed cluster.NodeSet, pod *cluster.PodInfo, except *cluster.Workload) {
-	visitRepulsions(s, pod, func(r repulsion) { addAround(s, closed, r.pods, s.nodes.Domains(r.key), ignoring{except, r.belongs}) })
-}
-
 func keepApart(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
-	closed := s.nodes.None()
-	addRepelling(s, closed, pod, nil)
-	open.Exclude(closed)
+	visitRepulsions(s, pod, func(r repulsion) {
+		closed := s.nodes.None()
+		addAround(s, closed, r.pods, s.nodes.Domains(r.key), ignoring{})
+		open.Exclude(closed)
+	})
 }
 
 // namedHolders bounds the workloads that one term's evidence names. A term may select the whole cluster.
@@ -192,11 +206,30 @@ func explainAntiAffinity(s *State, pod *cluster.PodInfo, closed cluster.NodeSet)
 	return obstacles
 }
 
-// Repels reports whether a pod's terms on one key select another pod of its namespace.
-func (s *State) Repels(holder *cluster.PodSpec, key, namespace string, other cluster.Labels) bool {
+func antiAffinityOutlook(s *State, o *Outlook) {
+	var keys []string
+	visitRepulsions(s, o.pod, func(r repulsion) {
+		others := o.ignoringOwn()
+		others.belongs = r.belongs
+		addAround(s, o.closedByOthers(), r.pods, s.nodes.Domains(r.key), others)
+		keys = append(keys, r.key)
+	})
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		// An old pod's own terms go on blocking after the template has dropped them.
+		found := Exclusion{Cause: cluster.CauseAntiAffinity, Key: key, WithinRevision: repels(s, o.pod, key, o.pod)}
+		found.AcrossRevisions = o.anyOldPod(func(old *cluster.PodInfo) bool { return repels(s, o.pod, key, old) || repels(s, old, key, o.pod) })
+		if found.WithinRevision || found.AcrossRevisions {
+			o.exclude(found)
+		}
+	}
+}
+
+// repels reports whether a pod's terms on one key select another pod.
+func repels(s *State, holder *cluster.PodInfo, key string, other *cluster.PodInfo) bool {
 	for i := range holder.Placement.AntiAffinity {
 		term := &holder.Placement.AntiAffinity[i]
-		if term.Key == key && scopeOf(s, term, namespace).has(namespace) && term.SelectorFor(*holder.Labels).Matches(other) {
+		if term.Key == key && scopeOf(s, term, holder.Namespace).has(other.Namespace) && term.SelectorFor(*holder.Labels).Matches(*other.Labels) {
 			return true
 		}
 	}

@@ -12,10 +12,9 @@ import (
 type offer struct{ class, wanted string }
 
 // canProvide returns the nodes on which a pod's unbound claim can get a volume, or nil for all of them.
-func canProvide(s *State, pod *cluster.PodInfo, claim *cluster.Claim) cluster.NodeSet {
+func canProvide(s *State, pod *cluster.PodInfo, claim *cluster.Claim) cluster.SharedNodeSet {
 	class := s.snapshot.Classes[cluster.Key{Name: claim.Class}]
-	// A manifest may bring the volume along with the claim.
-	if class == nil || !class.Static && class.Topology == nil || class.Static && (claim.Proposed || !s.snapshot.Known.Has(cluster.KindVolume)) {
+	if class == nil || !class.Static && class.Topology == nil || class.Static && !s.snapshot.Known.Has(cluster.KindVolume) {
 		return nil
 	}
 	// Each claim needs a volume of its own. The scheduler serves the smallest first.
@@ -31,12 +30,12 @@ func canProvide(s *State, pod *cluster.PodInfo, claim *cluster.Claim) cluster.No
 	for _, queued := range queue {
 		key.wanted += fmt.Sprintln(queued.Requested, queued.Wants)
 	}
-	return s.volumes.offered.get(key, func() cluster.NodeSet {
+	return s.volumes.offered.get(key, func() cluster.SharedNodeSet {
 		set := servesLast(s, queue)
 		if !class.Static {
-			set.Include(s.Reachable(class.Topology))
+			set.Include(s.InTopology(class.Topology))
 		}
-		return set
+		return set.Share()
 	})
 }
 
@@ -48,7 +47,7 @@ func servesLast(s *State, queue []*cluster.Claim) cluster.NodeSet {
 	}
 	reached, taken := s.nodes.None(), s.nodes.None()
 	for _, volume := range freeVolumes(s, queue[0].Class) {
-		copy(reached, s.Reachable(volume.Topology))
+		copy(reached, s.InTopology(volume.Topology))
 		for i, claim := range queue {
 			if suits(volume, claim) {
 				copy(taken, reached)

@@ -7,8 +7,29 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
+var capacityRule = rule{
+	cause: cluster.CauseInsufficientResources, applies: always, filter: keepRoomy, explain: explainCapacity, preempt: keepRoomyAfterPreemption,
+	outlook: capacityOutlook,
+	unmodelled: func(s *State, pod *cluster.PodInfo) Unmodelled {
+		if pod.Placement.ClaimsDevices || slices.ContainsFunc(pod.Resources.Usage, s.unadvertised) {
+			return DynamicResources
+		}
+		return AllModelled
+	},
+}
+
 // Lacks closes the nodes that have less of a resource free than the pod asks for.
-type Lacks struct{ cluster.Amount }
+type Lacks struct {
+	cluster.Amount
+	// roomiest is set by Measure.
+	roomiest *Room
+}
+
+// Room is how much of a resource a node has free.
+type Room struct {
+	Node int32
+	Free int64
+}
 
 // Cause implements Reason.
 func (Lacks) Cause() cluster.Cause { return cluster.CauseInsufficientResources }
@@ -18,13 +39,25 @@ type capacityIndex struct {
 	advertised map[string]bool
 }
 
-// ledgerOf is what each node has free, counting only the pods of some priority or more.
+func (x *capacityIndex) count(s *State, pod *cluster.PodInfo, delta int32) {
+	for _, l := range x.ledgers {
+		charge(s, l, pod, int64(delta))
+		// Beyond this many changes, a set is made anew faster than it catches up.
+		if len(l.changed) > len(s.nodes.List) {
+			l.forgotten, l.changed = l.forgotten+len(l.changed), l.changed[:0]
+		}
+		l.changed = append(l.changed, pod.Node)
+	}
+}
+
+// ledger is what each node has free, counting only the pods of some priority or more.
 type ledger struct {
 	floor int32
 	free  map[string][]int64
-	// changed lists a node for each change, so that a set in atLeast can catch up with those that it has missed.
-	changed []int32
-	atLeast memo[cluster.Amount, *roomySet]
+	// changed lists a node for each recent change, so that a set in atLeast can catch up with those that it has missed.
+	changed   []int32
+	forgotten int
+	atLeast   memo[cluster.Amount, *roomySet]
 }
 
 type roomySet struct {
@@ -50,7 +83,8 @@ func (s *State) Reserved(usage *cluster.Usage) int64 {
 }
 
 func ledgerOf(s *State, floor int32) *ledger {
-	for _, existing := range s.capacity.ledgers {
+	index := indexOf[capacityIndex](s)
+	for _, existing := range index.ledgers {
 		if existing.floor == floor {
 			return existing
 		}
@@ -69,7 +103,7 @@ func ledgerOf(s *State, floor int32) *ledger {
 			charge(s, built, pod, 1)
 		}
 	}
-	s.capacity.ledgers = append(s.capacity.ledgers, built)
+	index.ledgers = append(index.ledgers, built)
 	return built
 }
 
@@ -90,13 +124,13 @@ func charge(s *State, l *ledger, pod *cluster.PodInfo, pods int64) {
 	}
 }
 
-// withFree returns the shared set of nodes that have at least the amount free.
-func withFree(s *State, l *ledger, amount cluster.Amount) cluster.NodeSet {
+// withFree returns the nodes that have at least the amount free.
+func withFree(s *State, l *ledger, amount cluster.Amount) cluster.SharedNodeSet {
 	set := l.atLeast.get(amount, func() *roomySet { return &roomySet{s.nodes.None(), -1} })
 	free := l.free[amount.Name]
 	switch {
 	case free == nil:
-	case set.seen < 0 || len(l.changed)-set.seen > len(free):
+	case set.seen < l.forgotten:
 		clear(set.nodes)
 		for node, left := range free {
 			if left >= amount.Value {
@@ -104,14 +138,14 @@ func withFree(s *State, l *ledger, amount cluster.Amount) cluster.NodeSet {
 			}
 		}
 	default:
-		for _, node := range l.changed[set.seen:] {
+		for _, node := range l.changed[set.seen-l.forgotten:] {
 			if set.nodes.Remove(node); free[node] >= amount.Value {
 				set.nodes.Add(node)
 			}
 		}
 	}
-	set.seen = len(l.changed)
-	return set.nodes
+	set.seen = l.forgotten + len(l.changed)
+	return set.nodes.Share()
 }
 
 // visitNeeds visits each amount that a pod needs free.
@@ -124,22 +158,33 @@ func visitNeeds(requirements *cluster.ResourceRequirements, visit func(cluster.A
 	visit(onePod)
 }
 
-func keepWithRoom(s *State, l *ledger, requirements *cluster.ResourceRequirements, open cluster.NodeSet) cluster.NodeSet {
-	visitNeeds(requirements, func(need cluster.Amount) { open.Keep(withFree(s, l, need)) })
-	return open
-}
-
-// WithRoomFor returns a new set of the nodes that have room for one more such pod.
-func (s *State) WithRoomFor(requirements *cluster.ResourceRequirements) cluster.NodeSet {
-	return keepWithRoom(s, ledgerOf(s, everyPriority), requirements, s.nodes.Every())
-}
-
-// WithRoomAfterPreemption is WithRoomFor if the pod may also take the room of pods of lower priority.
-func (s *State) WithRoomAfterPreemption(spec *cluster.PodSpec) cluster.NodeSet {
-	if spec.Placement.NeverPreempts || spec.Placement.Priority <= lowestPriority(s) {
-		return s.WithRoomFor(spec.Resources)
+func keepRoomyAfterPreemption(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
+	floor := int32(everyPriority)
+	if mayPreempt(s, pod) {
+		floor = pod.Placement.Priority
 	}
-	return keepWithRoom(s, ledgerOf(s, spec.Placement.Priority), spec.Resources, s.nodes.Every())
+	l := ledgerOf(s, floor)
+	visitNeeds(pod.Resources, func(need cluster.Amount) { open.Keep(withFree(s, l, need)) })
+}
+
+func capacityOutlook(s *State, o *Outlook) {
+	o.roomy = s.nodes.Every()
+	keepRoomyAfterPreemption(s, o.pod, o.roomy)
+	// A pod's room is sure to do for its successor only if they ask the same, and the node is not overcommitted.
+	all := ledgerOf(s, everyPriority)
+	o.reusable = make([]int32, 0, len(o.own))
+	for _, own := range o.own {
+		if own.Node != cluster.NoNode && own.Resources == o.pod.Resources {
+			o.reusable = append(o.reusable, own.Node)
+		}
+	}
+	visitNeeds(o.pod.Resources, func(need cluster.Amount) {
+		free := all.free[need.Name]
+		o.reusable = slices.DeleteFunc(o.reusable, func(node int32) bool { return free == nil || free[node] < 0 })
+	})
+	if slices.ContainsFunc(o.pod.Resources.Usage, func(usage cluster.Usage) bool { return s.Reserved(&usage) < usage.Requested }) {
+		o.reusable = nil // an infeasible resize holds less than it asks for
+	}
 }
 
 func keepRoomy(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
@@ -150,8 +195,8 @@ func keepWithFree(s *State, pod *cluster.PodInfo, need cluster.Amount, open clus
 	all := ledgerOf(s, everyPriority)
 	open.Keep(withFree(s, all, need))
 	var promised map[int32]int64
-	for rival, node := range s.rivals(pod) {
-		visitNeeds(rival.Resources, func(taken cluster.Amount) {
+	for nominated, node := range s.nominatedPods(pod) {
+		visitNeeds(nominated.Resources, func(taken cluster.Amount) {
 			if taken.Name != need.Name || !open.Has(node) {
 				return
 			}
@@ -169,13 +214,13 @@ func explainCapacity(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (ob
 	visitNeeds(pod.Resources, func(need cluster.Amount) {
 		enough := closed.Clone()
 		keepWithFree(s, pod, need, enough)
-		obstacles = addObstacle(obstacles, closed.Clone().Exclude(enough), Lacks{need})
+		obstacles = addObstacle(obstacles, closed.Clone().Exclude(enough), Lacks{Amount: need})
 	})
 	return obstacles
 }
 
-// PodsThatFit returns how many more such pods a node has room for.
-func (s *State) PodsThatFit(node int32, requirements *cluster.ResourceRequirements) int {
+// podsThatFit returns how many more such pods a node has room for.
+func podsThatFit(s *State, node int32, requirements *cluster.ResourceRequirements) int {
 	all, fit := ledgerOf(s, everyPriority), int64(math.MaxInt32)
 	visitNeeds(requirements, func(need cluster.Amount) {
 		if free := all.free[need.Name]; free == nil {
@@ -187,19 +232,31 @@ func (s *State) PodsThatFit(node int32, requirements *cluster.ResourceRequiremen
 	return int(max(0, fit))
 }
 
-// MostFree returns the node among some that has the most of a resource free, and how much. The set must not be empty.
-func (s *State) MostFree(resource string, among cluster.NodeSet) (node int32, amount int64) {
-	node = among.First()
-	free := ledgerOf(s, everyPriority).free[resource]
+// Roomiest returns the node that has the most of a resource free, among those that lack it. They must not be none.
+func (s *State) Roomiest(lacks Lacks, among cluster.NodeSet) Room {
+	if lacks.roomiest != nil {
+		return *lacks.roomiest
+	}
+	node, free := among.First(), ledgerOf(s, everyPriority).free[lacks.Name]
 	if free == nil {
-		return node, 0
+		return Room{Node: node}
 	}
 	for other := range among.All() {
 		if free[other] > free[node] {
 			node = other
 		}
 	}
-	return node, max(0, free[node])
+	return Room{node, max(0, free[node])}
+}
+
+// Measure fixes the answers of Roomiest for obstacles that are put into words after the state has changed.
+func (s *State) Measure(obstacles []Obstacle) {
+	for i, obstacle := range obstacles {
+		if lacks, isRoom := obstacle.Reason.(Lacks); isRoom {
+			lacks.roomiest = new(s.Roomiest(lacks, obstacle.Nodes))
+			obstacles[i].Reason = lacks
+		}
+	}
 }
 
 // FitsAnEmptyNode reports whether any eligible node has that much of a resource in all.
@@ -209,15 +266,16 @@ func (s *State) FitsAnEmptyNode(spec *cluster.PodSpec, amount cluster.Amount) bo
 
 // Advertised reports whether any node offers a resource.
 func (s *State) Advertised(resource string) bool {
-	if s.capacity.advertised == nil {
-		s.capacity.advertised = map[string]bool{}
+	index := indexOf[capacityIndex](s)
+	if index.advertised == nil {
+		index.advertised = map[string]bool{}
 		for _, node := range s.nodes.List {
 			for _, amount := range node.Allocatable {
-				s.capacity.advertised[amount.Name] = true
+				index.advertised[amount.Name] = true
 			}
 		}
 	}
-	return s.capacity.advertised[resource]
+	return index.advertised[resource]
 }
 
 // unadvertised reports whether a pod asks for an extended resource that no node offers. A device driver may still provide it.

@@ -78,31 +78,16 @@ func stateOfClaim(s *State, claim *cluster.Claim, volume *cluster.Volume) ClaimS
 		return ClaimTerminating
 	case claim.Phase == corev1.ClaimLost:
 		return ClaimLost
-	case claim.Proposed:
-		return proposedState(s, claim)
 	case claim.Phase != corev1.ClaimBound:
 		return unboundState(s, claim)
 	case !known.Has(cluster.KindVolume), volume != nil && volume.Topology != nil && !known.Has(cluster.KindNode):
 		return ClaimUnknown
-	case volume != nil && volume.Topology != nil && s.Reachable(volume.Topology).Empty():
+	case volume != nil && volume.Topology != nil && s.InTopology(volume.Topology).Empty():
 		return ClaimStranded
 	case claim.Resizing:
 		return ClaimResizing
 	}
 	return ClaimBound
-}
-
-// proposedState expects a manifest's claim to be bound, unless it names a class that the cluster does not have.
-func proposedState(s *State, claim *cluster.Claim) ClaimState {
-	if claim.Class == "" || claim.Volume != "" || len(s.snapshot.Classes) == 0 || s.snapshot.Classes[cluster.Key{Name: claim.Class}] != nil {
-		return ClaimWaitingForConsumer
-	}
-	for _, volume := range s.snapshot.Volumes {
-		if volume.Class == claim.Class {
-			return ClaimWaitingForConsumer
-		}
-	}
-	return ClaimPending
 }
 
 func unboundState(s *State, claim *cluster.Claim) ClaimState {

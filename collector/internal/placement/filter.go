@@ -1,33 +1,55 @@
 package placement
 
 import (
+	"slices"
+
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
-// rule is one of the scheduler's filters.
+// rule is one of the scheduler's filters. Each has a file of its own, and every question that this package answers follows from them.
 type rule struct {
 	cause cluster.Cause
-	// narrow removes from a set the nodes that the rule closes to the pod.
-	narrow func(s *State, pod *cluster.PodInfo, open cluster.NodeSet)
+	// applies is false if the rule closes no node to the pod, wherever the pods of its workload go.
+	applies func(s *State, pod *cluster.PodInfo) bool
+	filter  filter
 	// explain says why it closes these nodes. It costs more, and so is asked only about pods in trouble.
 	explain func(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) []Obstacle
+
+	// The rest are optional.
+
+	// preempt keeps the nodes that may pass once their pods of lower priority are gone. Without it, preemption cannot mend the rule.
+	preempt filter
+	// attracts is set if a node can close because a pod leaves it.
+	attracts bool
+	// confines reports whether a node that is added to the cluster would fail the rule. Without it, a new node can mend the rule.
+	confines func(s *State, pod *cluster.PodInfo) bool
+	// unmodelled says what the filter cannot judge about the pod.
+	unmodelled func(s *State, pod *cluster.PodInfo) Unmodelled
+	// excludes is false for a pod that cannot be one of an Exclusion.
+	excludes func(pod *cluster.PodInfo) bool
+	// outlook says what the rule leaves to the pod's whole workload. Without it, only a simulation can tell.
+	outlook func(s *State, o *Outlook)
 }
 
-// rules are in the scheduler's order, except that the selector comes before
+// filter removes from a set the nodes that a rule closes to the pod.
+type filter func(s *State, pod *cluster.PodInfo, open cluster.NodeSet)
+
+// The rules are in the scheduler's order, except that the selector comes before
 // cordons and taints. A taint is then named only on a node that the pod wants.
-var rules = []rule{
-	{cluster.CauseNoEligibleNode, keepSelected, explainSelector},
-	{cluster.CauseNoEligibleNode, keepTolerated, explainTaints},
-	{cluster.CausePortConflict, keepFreePorts, explainPorts},
-	{cluster.CauseInsufficientResources, keepRoomy, explainCapacity},
-	{cluster.CauseVolumeConflict, keepReachable, explainVolumes},
-	{cluster.CauseTopologySpread, keepSpread, explainSpread},
-	{cluster.CauseAffinity, keepBesideCompanions, explainAffinity},
-	{cluster.CauseAntiAffinity, keepApart, explainAntiAffinity},
-}
+var (
+	// eligibilityRules look at nodes alone, so pods share their answers.
+	eligibilityRules = []*rule{&nodeAffinityRule, &taintRule}
+	podRules         = []*rule{&portRule, &capacityRule, &volumeRule, &spreadRule, &affinityRule, &antiAffinityRule}
+	rules            = slices.Concat(eligibilityRules, podRules)
+)
 
-// eligibilityRules is how many of the rules look at nodes alone, and not at other pods.
-const eligibilityRules = 2
+func always(*State, *cluster.PodInfo) bool { return true }
+
+func (r *rule) narrow(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
+	if !open.Empty() && r.applies(s, pod) {
+		r.filter(s, pod, open)
+	}
+}
 
 // Verdict is where a pod may go.
 type Verdict struct {
@@ -67,15 +89,9 @@ type Reason interface{ Cause() cluster.Cause }
 
 // Open returns a new set of the nodes that the scheduler may give a pod.
 func (s *State) Open(pod *cluster.PodInfo) cluster.NodeSet {
-	return openDespite(s, pod, cluster.CauseNone)
-}
-
-func openDespite(s *State, pod *cluster.PodInfo, overlooked cluster.Cause) cluster.NodeSet {
 	open := s.Eligible(&pod.PodSpec).Clone()
-	for i := eligibilityRules; i < len(rules) && !open.Empty(); i++ {
-		if rules[i].cause != overlooked {
-			rules[i].narrow(s, pod, open)
-		}
+	for _, rule := range podRules {
+		rule.narrow(s, pod, open)
 	}
 	return open
 }
@@ -84,14 +100,24 @@ func openDespite(s *State, pod *cluster.PodInfo, overlooked cluster.Cause) clust
 func (s *State) Filter(pod *cluster.PodInfo) Verdict {
 	verdict := Verdict{Open: s.nodes.Every()}
 	closed := s.nodes.None()
-	for i := 0; i < len(rules) && !verdict.Open.Empty(); i++ {
+	for _, rule := range rules {
 		copy(closed, verdict.Open)
-		rules[i].narrow(s, pod, verdict.Open)
+		rule.narrow(s, pod, verdict.Open)
 		if !closed.Exclude(verdict.Open).Empty() {
-			verdict.Rejections = append(verdict.Rejections, Rejection{closed.Clone(), &rules[i]})
+			verdict.Rejections = append(verdict.Rejections, Rejection{closed.Clone(), rule})
 		}
 	}
 	return verdict
+}
+
+// Confined reports whether a pod could not use any node that might be added to the cluster.
+func (s *State) Confined(pod *cluster.PodInfo) bool {
+	return slices.ContainsFunc(rules, func(r *rule) bool { return r.confines != nil && r.applies(s, pod) && r.confines(s, pod) })
+}
+
+// MayExclude is false for a pod that cannot be one of an Exclusion.
+func MayExclude(pod *cluster.PodInfo) bool {
+	return slices.ContainsFunc(rules, func(r *rule) bool { return r.excludes != nil && r.excludes(pod) })
 }
 
 // Obstacles returns the evidence for a rejection of the pod.
@@ -113,14 +139,14 @@ func (s *State) EligibilityObstacles(pod *cluster.PodInfo) (obstacles []Obstacle
 // The rules about other pods look only at the eligible nodes, if there are any.
 func (s *State) AllObstacles(pod *cluster.PodInfo) (obstacles []Obstacle) {
 	among := s.nodes.Every()
-	for i := range rules {
-		if eligible := s.Eligible(&pod.PodSpec); i == eligibilityRules && !eligible.Empty() {
-			among = eligible
+	for _, rule := range rules {
+		if eligible := s.Eligible(&pod.PodSpec); rule == podRules[0] && !eligible.Empty() {
+			among = eligible.Clone()
 		}
 		open := among.Clone()
-		rules[i].narrow(s, pod, open)
+		rule.narrow(s, pod, open)
 		if closed := among.Clone().Exclude(open); !closed.Empty() {
-			obstacles = append(obstacles, rules[i].explain(s, pod, closed)...)
+			obstacles = append(obstacles, rule.explain(s, pod, closed)...)
 		}
 	}
 	return obstacles
@@ -139,21 +165,21 @@ type eligibleKey struct {
 	tolerations *cluster.Tolerations
 }
 
-// Eligible returns the nodes that selector, node affinity, taints and cordons leave. The set must not be changed.
-func (s *State) Eligible(spec *cluster.PodSpec) cluster.NodeSet {
+// Eligible returns the nodes that selector, node affinity, taints and cordons leave.
+func (s *State) Eligible(spec *cluster.PodSpec) cluster.SharedNodeSet {
 	if spec.Pin == "" && s.nodeChanges == 0 {
 		return eligibleAsFound(s, spec.Placement)
 	}
 	set := s.nodes.None()
 	s.AddEligible(set, spec)
-	return set
+	return set.Share()
 }
 
 // AddEligible adds the eligible nodes to a set. It makes no set of its own for a pinned pod, such as a DaemonSet's.
 func (s *State) AddEligible(set cluster.NodeSet, spec *cluster.PodSpec) {
 	eligible := eligibleAsFound(s, spec.Placement)
 	if s.nodeChanges > 0 {
-		eligible = withoutChangedNodes(s, eligible.Clone(), spec.Placement.Tolerations)
+		eligible = withoutChangedNodes(s, eligible.Clone(), spec.Placement.Tolerations).Share()
 	}
 	if spec.Pin == "" {
 		set.Include(eligible)
@@ -162,46 +188,8 @@ func (s *State) AddEligible(set cluster.NodeSet, spec *cluster.PodSpec) {
 	}
 }
 
-func eligibleAsFound(s *State, rules *cluster.Placement) cluster.NodeSet {
-	return s.eligible.get(eligibleKey{rules.Nodes, rules.Tolerations}, func() cluster.NodeSet {
-		return schedulable(s, rules.Tolerations).Keep(selectedBy(s, rules.Nodes))
+func eligibleAsFound(s *State, rules *cluster.Placement) cluster.SharedNodeSet {
+	return s.eligible.get(eligibleKey{rules.Nodes, rules.Tolerations}, func() cluster.SharedNodeSet {
+		return schedulable(s, rules.Tolerations).Keep(selectedBy(s, rules.Nodes)).Share()
 	})
-}
-
-// ClosedByOthers returns a new set of the nodes that the ports and anti-affinity of other workloads' pods close to a pod.
-func (s *State) ClosedByOthers(pod *cluster.PodInfo) cluster.NodeSet {
-	closed := s.nodes.None()
-	addHeldPorts(s, closed, pod, pod.Workload)
-	addRepelling(s, closed, pod, pod.Workload)
-	return closed
-}
-
-// Usable returns a new set of the nodes that a pod could use, given room and leaving aside the other pods of its workload.
-func (s *State) Usable(pod *cluster.PodInfo) cluster.NodeSet {
-	usable := s.Eligible(&pod.PodSpec).Clone().Exclude(s.ClosedByOthers(pod))
-	keepReachable(s, pod, usable)
-	keepBesideCompanions(s, pod, usable)
-	return usable
-}
-
-// KeepTied narrows a set to where a pod's volumes, companions and spread keys are. It passes over
-// a tie that leads nowhere at all, since that is a fault of its own, or is mended by the same release.
-func (s *State) KeepTied(pod *cluster.PodInfo, nodes cluster.NodeSet) cluster.NodeSet {
-	ties := besideCompanions(s, pod)
-	for _, claim := range s.ClaimsOf(pod) {
-		if claim.Volume != nil {
-			ties = append(ties, s.Reachable(claim.Volume.Topology))
-		}
-	}
-	for i := range pod.Placement.Spread {
-		if constraint := &pod.Placement.Spread[i]; IsHard(constraint) {
-			ties = append(ties, s.nodes.Domains(constraint.Key).Labelled)
-		}
-	}
-	for _, tie := range ties {
-		if !tie.Empty() {
-			nodes.Keep(tie)
-		}
-	}
-	return nodes
 }

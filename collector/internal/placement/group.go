@@ -76,6 +76,7 @@ func occupancyOf(s *State, g *group) *occupancy {
 // ignoring names a workload whose pods are to be left out of a group. The zero value leaves out none.
 type ignoring struct {
 	workload *cluster.Workload
+	pods     []*cluster.PodInfo
 	// belongs tells which of its pods are in the group.
 	belongs func(*cluster.PodInfo) bool
 }
@@ -99,7 +100,7 @@ func addAround(s *State, set cluster.NodeSet, g *group, domains *cluster.Domains
 	if except.workload != nil {
 		held = held.Clone()
 		own := map[int32]int32{}
-		for _, pod := range except.workload.Pods {
+		for _, pod := range except.pods {
 			if pod.Node != cluster.NoNode && except.belongs(pod) {
 				if own[pod.Node]++; own[pod.Node] == dense.all[pod.Node] {
 					held.Remove(pod.Node)
@@ -111,5 +112,21 @@ func addAround(s *State, set cluster.NodeSet, g *group, domains *cluster.Domains
 		set.Include(held)
 	} else {
 		domains.Around(set, held)
+	}
+}
+
+// keepOrPreemptible keeps the nodes that pass a filter, or that hold a pod of lower priority from one of the groups that it looks at.
+func keepOrPreemptible(passing filter, visitBlockers func(*State, *cluster.PodInfo, func(*group))) filter {
+	return func(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
+		kept := open.Clone()
+		passing(s, pod, kept)
+		visitBlockers(s, pod, func(blockers *group) {
+			for blocker := range blockers.present() {
+				if blocker.Placement.Priority < pod.Placement.Priority {
+					kept.Add(blocker.Node)
+				}
+			}
+		})
+		open.Keep(kept)
 	}
 }

@@ -2,9 +2,6 @@ package placement
 
 import (
 	"math"
-	"slices"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
@@ -20,56 +17,32 @@ func (s *State) NewPod(workload *cluster.Workload, name string, spec cluster.Pod
 	return &cluster.PodInfo{Pod: record, Workload: workload, Node: cluster.NoNode}
 }
 
-// Doubt is a reason why the rules here may not be all that decides where a pod goes.
-type Doubt uint8
+// Unmodelled is something that bears on where a pod goes, and that the rules here cannot judge.
+type Unmodelled uint8
 
-// The doubts.
+// Where several apply, the last is named.
 const (
-	Certain Doubt = iota
-	// DoubtDevices is dynamic resource allocation, or an extended resource that no node advertises.
-	DoubtDevices
-	DoubtScheduler
-	DoubtTruncated
-	DoubtClaims
-	DoubtNamespaces
+	AllModelled Unmodelled = iota
+	UnknownClaims
+	TruncatedSpec
+	// DynamicResources is dynamic resource allocation, or an extended resource that no node advertises.
+	DynamicResources
+	OtherScheduler
+	UnknownNamespaces
 )
 
-// DoubtAbout returns the first doubt that applies to a pod.
-func (s *State) DoubtAbout(pod *cluster.PodInfo) Doubt {
-	switch rules := pod.Placement; {
-	case !s.NamespacesKnownFor(pod):
-		return DoubtNamespaces
-	case rules.Scheduler != "":
-		return DoubtScheduler
-	case rules.ClaimsDevices || slices.ContainsFunc(pod.Resources.Usage, s.unadvertised):
-		return DoubtDevices
-	case rules.Truncated || pod.Resources.Truncated:
-		return DoubtTruncated
-	case slices.ContainsFunc(s.ClaimsOf(pod), func(claim Claim) bool { return claim.State == ClaimUnknown }):
-		return DoubtClaims
+// UnmodelledIn says what cannot be judged about a pod.
+func (s *State) UnmodelledIn(pod *cluster.PodInfo) (found Unmodelled) {
+	switch {
+	case pod.Placement.Scheduler != "":
+		found = OtherScheduler
+	case pod.Placement.Truncated || pod.Resources.Truncated:
+		found = TruncatedSpec
 	}
-	return Certain
-}
-
-// NamespacesKnownFor is false if a term that bears on the pod selects namespaces by labels that are unknown.
-func (s *State) NamespacesKnownFor(pod *cluster.PodInfo) bool {
-	if s.snapshot.Known.Has(cluster.KindNamespace) {
-		return true
+	for _, rule := range rules {
+		if rule.unmodelled != nil && rule.applies(s, pod) {
+			found = max(found, rule.unmodelled(s, pod))
+		}
 	}
-	undecidable := func(term cluster.AffinityTerm) bool { return !decidable(s, &term) }
-	known := !slices.ContainsFunc(pod.Placement.Affinity, undecidable) && !slices.ContainsFunc(pod.Placement.AntiAffinity, undecidable)
-	visitCarriersAgainst(s, pod, func(entry *carrier) { known = known && decidable(s, entry.term) })
-	return known
-}
-
-// Confined reports whether a pod of this spec could not use any node that might be added to the cluster.
-func (s *State) Confined(namespace string, spec *cluster.PodSpec) bool {
-	if spec.Pin != "" || namesNodes(spec.Placement.Nodes) ||
-		slices.ContainsFunc(spec.Placement.Affinity, func(term cluster.AffinityTerm) bool { return term.Key == corev1.LabelHostname }) {
-		return true
-	}
-	return spec.Claims != nil && slices.ContainsFunc(spec.Claims.List, func(name string) bool {
-		volume := s.ClaimNamed(cluster.Key{Namespace: namespace, Name: name}).Volume
-		return volume != nil && volume.Topology != nil && namesNodes(volume.Topology.Affinity)
-	})
+	return found
 }

@@ -6,6 +6,11 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
+var nodeAffinityRule = rule{
+	cause: cluster.CauseNoEligibleNode, applies: always, filter: keepSelected, explain: explainSelector,
+	confines: func(_ *State, pod *cluster.PodInfo) bool { return pod.Pin != "" || namesNodes(pod.Placement.Nodes) },
+}
+
 // Pinned closes every node but the one that the pod names.
 type Pinned struct{ Node string }
 
@@ -49,27 +54,29 @@ func explainSelector(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (ob
 	return obstacles
 }
 
-// selectedBy returns the shared set of nodes that pass a selector and affinity.
-func selectedBy(s *State, filter *cluster.NodeFilter) cluster.NodeSet {
-	return s.selected.get(filter, func() cluster.NodeSet {
-		if filter == nil {
-			return s.nodes.Every()
+// selectedBy returns the nodes that pass a selector and affinity.
+func selectedBy(s *State, filter *cluster.NodeFilter) cluster.SharedNodeSet {
+	return s.selected.get(filter, func() cluster.SharedNodeSet { return selectNodes(s, filter).Share() })
+}
+
+func selectNodes(s *State, filter *cluster.NodeFilter) cluster.NodeSet {
+	if filter == nil {
+		return s.nodes.Every()
+	}
+	set := s.Labelled(filter.Selector)
+	if !filter.Affinity {
+		return set
+	}
+	if len(filter.Terms) == 1 && len(filter.Terms[0].Labels) > 0 {
+		return keepNamed(s, keepLabelled(s, set, filter.Terms[0].Labels), filter.Terms[0].Names)
+	}
+	anyTerm := s.nodes.None()
+	for _, term := range filter.Terms {
+		if len(term.Labels)+len(term.Names) > 0 {
+			anyTerm.Include(keepNamed(s, s.Labelled(term.Labels), term.Names))
 		}
-		set := s.Labelled(filter.Selector)
-		if !filter.Affinity {
-			return set
-		}
-		if len(filter.Terms) == 1 && len(filter.Terms[0].Labels) > 0 {
-			return keepNamed(s, keepLabelled(s, set, filter.Terms[0].Labels), filter.Terms[0].Names)
-		}
-		anyTerm := s.nodes.None()
-		for _, term := range filter.Terms {
-			if len(term.Labels)+len(term.Names) > 0 {
-				anyTerm.Include(keepNamed(s, s.Labelled(term.Labels), term.Names))
-			}
-		}
-		return set.Keep(anyTerm)
-	})
+	}
+	return set.Keep(anyTerm)
 }
 
 // Labelled returns a new set of the nodes that a selector matches.

@@ -13,7 +13,6 @@ type labelIndex struct {
 	// selections holds the answers that were dear to find. Their pods number selectedPods in all.
 	selections   map[selectionKey]*selection
 	selectedPods int
-	scratch      group
 }
 
 type selectionKey struct {
@@ -183,7 +182,7 @@ func (s *State) VisitMatching(namespace string, selector cluster.Selector, visit
 	})
 }
 
-// matchingPods returns the pods that a selector matches in a scope. The group is good until the next call.
+// matchingPods returns the pods that a selector matches in a scope.
 func matchingPods(s *State, within *scope, selector cluster.Selector) *group {
 	index := &s.labels
 	if len(index.selections) > 0 {
@@ -191,9 +190,11 @@ func matchingPods(s *State, within *scope, selector cluster.Selector) *group {
 			return &kept.group
 		}
 	}
-	pods, work := index.scratch.pods[:0], 0
+	var pods []*cluster.PodInfo
+	work := 0
 	collect := func(run []cluster.PodInfo) {
 		if work++; within.has(run[0].Namespace) && selector.Matches(*run[0].Labels) {
+			pods = slices.Grow(pods, len(run))
 			for i := range run {
 				if run[i].Placed() {
 					pods = append(pods, &run[i])
@@ -208,16 +209,15 @@ func matchingPods(s *State, within *scope, selector cluster.Selector) *group {
 			podsIn(s, namespace).visitCandidates(selector, collect)
 		}
 	}
-	index.scratch = group{pods: pods}
 	if work+len(pods) <= largeGroup {
-		return &index.scratch
+		return &group{pods: pods}
 	}
 	// Every change has to look at each kept selection, so their number is bounded as well as their size.
 	const mostSelections = 256
 	if index.selections == nil || len(index.selections) >= mostSelections || index.selectedPods > 4*len(s.snapshot.Pods) {
 		index.selections, index.selectedPods = map[selectionKey]*selection{}, 0
 	}
-	kept := &selection{group{pods: slices.Clone(pods)}, within, selector}
+	kept := &selection{group{pods: pods}, within, selector}
 	index.selections[selectionKey{within, selector.Fingerprint()}], index.selectedPods = kept, index.selectedPods+len(pods)
 	return &kept.group
 }

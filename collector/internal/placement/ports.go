@@ -9,6 +9,16 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
+var portRule = rule{
+	cause: cluster.CausePortConflict, filter: keepFreePorts, explain: explainPorts, excludes: hasPorts, outlook: portOutlook,
+	applies: func(_ *State, pod *cluster.PodInfo) bool { return hasPorts(pod) },
+	preempt: keepOrPreemptible(keepFreePorts, func(s *State, pod *cluster.PodInfo, visit func(*group)) {
+		visitHolders(s, pod, func(_ cluster.HostPort, holders *group) { visit(holders) })
+	}),
+}
+
+func hasPorts(pod *cluster.PodInfo) bool { return len(pod.Placement.Ports) > 0 }
+
 // PortHeld closes the nodes on which one workload holds a host port.
 type PortHeld struct {
 	Port   cluster.Port
@@ -43,8 +53,7 @@ func visitPortGroups(s *State, pod *cluster.PodInfo, visit func(*group)) {
 	ports := s.HostPorts(pod.Placement)
 	for i, port := range ports {
 		repeated := slices.ContainsFunc(ports[:i], func(earlier cluster.HostPort) bool { return earlier.Port == port.Port && earlier.IP == port.IP })
-		// A manifest that drops a port gives it up.
-		if repeated || pod.Workload.Proposed() && !slices.ContainsFunc(s.HostPorts(pod.Workload.Controller.Template.Placement), port.Conflicts) {
+		if repeated {
 			continue
 		}
 		if s.ports[port.Port] == nil {
@@ -77,38 +86,48 @@ func visitHolders(s *State, pod *cluster.PodInfo, visit func(held cluster.HostPo
 	}
 }
 
-func addHeldPorts(s *State, closed cluster.NodeSet, pod *cluster.PodInfo, except *cluster.Workload) {
+func addHeldPorts(s *State, closed cluster.NodeSet, pod *cluster.PodInfo, except ignoring) {
 	visitHolders(s, pod, func(held cluster.HostPort, holders *group) {
-		addAround(s, closed, holders, nil, ignoring{except, func(own *cluster.PodInfo) (belongs bool) {
+		except.belongs = func(own *cluster.PodInfo) (belongs bool) {
 			visitPortGroups(s, own, func(other *group) { belongs = belongs || other == holders })
 			return belongs
-		}})
+		}
+		addAround(s, closed, holders, nil, except)
 	})
+}
+
+func portOutlook(s *State, o *Outlook) {
+	ports := s.HostPorts(o.pod.Placement)
+	if len(ports) == 0 {
+		return
+	}
+	addHeldPorts(s, o.closedByOthers(), o.pod, o.ignoringOwn())
+	o.exclude(Exclusion{Cause: cluster.CausePortConflict, WithinRevision: true, AcrossRevisions: o.anyOldPod(func(old *cluster.PodInfo) bool {
+		return slices.ContainsFunc(s.HostPorts(old.Placement), func(held cluster.HostPort) bool { return slices.ContainsFunc(ports, held.Conflicts) })
+	})})
 }
 
 // visitNominatedHolders visits the ports that nominated pods keep from the pod.
 func visitNominatedHolders(s *State, pod *cluster.PodInfo, visit func(port cluster.Port, holder *cluster.PodInfo, node int32)) {
-	for rival, node := range s.rivals(pod) {
-		for _, held := range s.HostPorts(rival.Placement) {
+	for nominated, node := range s.nominatedPods(pod) {
+		for _, held := range s.HostPorts(nominated.Placement) {
 			if slices.ContainsFunc(s.HostPorts(pod.Placement), held.Conflicts) {
-				visit(held.Port, rival, node)
+				visit(held.Port, nominated, node)
 			}
 		}
 	}
 }
 
 func keepFreePorts(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
-	if len(pod.Placement.Ports) > 0 {
-		closed := s.nodes.None()
-		addHeldPorts(s, closed, pod, nil)
-		visitNominatedHolders(s, pod, func(_ cluster.Port, _ *cluster.PodInfo, node int32) { closed.Add(node) })
-		open.Exclude(closed)
-	}
+	closed := s.nodes.None()
+	addHeldPorts(s, closed, pod, ignoring{})
+	visitNominatedHolders(s, pod, func(_ cluster.Port, _ *cluster.PodInfo, node int32) { closed.Add(node) })
+	open.Exclude(closed)
 }
 
 // PortsCloseAll reports whether host ports close every eligible node to a pod.
 func (s *State) PortsCloseAll(pod *cluster.PodInfo) bool {
-	if len(pod.Placement.Ports) == 0 {
+	if !hasPorts(pod) {
 		return false
 	}
 	open := s.nodes.None()
@@ -121,7 +140,7 @@ func (s *State) PortsCloseAll(pod *cluster.PodInfo) bool {
 type PortHolders map[PortHeld][]int32
 
 // AddPortHolders adds those that hold one of a pod's ports on any of the nodes.
-func (s *State) AddPortHolders(found PortHolders, pod *cluster.PodInfo, among cluster.NodeSet) {
+func (s *State) AddPortHolders(found PortHolders, pod *cluster.PodInfo, among cluster.SharedNodeSet) {
 	add := func(port cluster.Port, holder *cluster.PodInfo, node int32) {
 		if among.Has(node) {
 			key := PortHeld{port, holder.Holder()}
@@ -138,7 +157,7 @@ func (s *State) AddPortHolders(found PortHolders, pod *cluster.PodInfo, among cl
 
 func explainPorts(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
 	found := PortHolders{}
-	s.AddPortHolders(found, pod, closed)
+	s.AddPortHolders(found, pod, closed.Share())
 	for _, held := range slices.SortedFunc(maps.Keys(found), PortHeld.Compare) {
 		obstacles = append(obstacles, Obstacle{s.nodes.Of(found[held]), held})
 	}

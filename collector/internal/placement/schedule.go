@@ -21,7 +21,7 @@ const (
 )
 
 // Choose picks one of the open nodes. Like the scheduler, it looks at a hundred of them, and at the next hundred next time.
-func (s *State) Choose(pod *cluster.PodInfo, open cluster.NodeSet, preference Preference) int32 {
+func (s *State) Choose(open cluster.NodeSet, preference Preference) int32 {
 	const sample = 100
 	if alive := open.Clone().Keep(s.nodes.Ready).Exclude(s.lost); !alive.Empty() {
 		open = alive
@@ -41,7 +41,9 @@ func (s *State) Choose(pod *cluster.PodInfo, open cluster.NodeSet, preference Pr
 			best = node
 		}
 		if seen++; seen == sample {
+			before := s.cursor
 			s.cursor = node + 1
+			s.OnRollback(func() { s.cursor = before })
 			break
 		}
 	}
@@ -57,19 +59,34 @@ const (
 	ByNameReversed Ties = -1
 )
 
-// Preempt evicts pods of lower priority to make room for a pod that no node takes. It returns NoNode if that cannot help.
+// Preempt finds the pods of lower priority whose eviction would make room for a pod that no node takes. It returns NoNode if that cannot help.
 func (s *State) Preempt(pod *cluster.PodInfo, ties Ties) (node int32, victims []*cluster.PodInfo) {
 	node = cluster.NoNode
-	if pod.Placement.NeverPreempts || pod.Placement.Priority <= lowestPriority(s) {
+	if !mayPreempt(s, pod) {
 		return node, nil
 	}
-	lackingOnlyRoom := openDespite(s, pod, cluster.CauseInsufficientResources)
-	candidates := withLesserBlockers(s, pod).Include(lackingOnlyRoom).Keep(s.WithRoomAfterPreemption(&pod.PodSpec)).Keep(s.nodes.Ready).Exclude(s.lost)
+	candidates := s.Eligible(&pod.PodSpec).Clone().Keep(s.nodes.Ready).Exclude(s.lost)
+	// Only the rules that close a candidate, or that an eviction can break, need to be asked again.
+	var deciding []*rule
+	for _, rule := range podRules {
+		if candidates.Empty() || !rule.applies(s, pod) {
+			continue
+		}
+		passing := candidates.Clone()
+		if rule.filter(s, pod, passing); rule.attracts || !candidates.Within(passing) {
+			deciding = append(deciding, rule)
+		}
+		if rule.preempt == nil {
+			candidates = passing
+		} else if !candidates.Within(passing) {
+			rule.preempt(s, pod, candidates)
+		}
+	}
 	// The scheduler also stops at a sample of the candidates.
 	const sample = 8
 	found := 0
 	for candidate := range candidates.All() {
-		needed, helps := victimsOn(s, pod, candidate, lackingOnlyRoom.Has(candidate), ties)
+		needed, helps := victimsOn(s, pod, candidate, deciding, ties)
 		if !helps {
 			continue
 		}
@@ -80,63 +97,47 @@ func (s *State) Preempt(pod *cluster.PodInfo, ties Ties) (node int32, victims []
 			break
 		}
 	}
-	for _, victim := range victims {
-		s.Evict(victim)
-	}
 	return node, victims
 }
 
-func lowestPriority(s *State) int32 {
+// mayPreempt reports whether the pod preempts, and the snapshot has a pod of lower priority.
+func mayPreempt(s *State, pod *cluster.PodInfo) bool {
 	if s.lowest == nil {
 		s.lowest = new(int32)
-		for pod := range s.bound() {
-			*s.lowest = min(*s.lowest, pod.Placement.Priority)
+		for i := range s.snapshot.Pods {
+			*s.lowest = min(*s.lowest, s.snapshot.Pods[i].Placement.Priority)
 		}
 	}
-	return *s.lowest
+	return !pod.Placement.NeverPreempts && pod.Placement.Priority > *s.lowest
 }
 
-// withLesserBlockers returns the eligible nodes on which a pod of lower priority holds a port or counts against a term.
-func withLesserBlockers(s *State, pod *cluster.PodInfo) cluster.NodeSet {
-	nodes := s.nodes.None()
-	add := func(blockers *group) {
-		for blocker := range blockers.present() {
-			if blocker.Placement.Priority < pod.Placement.Priority {
-				nodes.Add(blocker.Node)
-			}
-		}
-	}
-	visitHolders(s, pod, func(_ cluster.HostPort, holders *group) { add(holders) })
-	visitRepulsions(s, pod, func(r repulsion) { add(r.pods) })
-	for i := range pod.Placement.Spread {
-		if constraint := &pod.Placement.Spread[i]; IsHard(constraint) {
-			add(matchingPods(s, scopeOfOne(s, pod.Namespace), spreadSelector(pod, constraint)))
-		}
-	}
-	return nodes.Keep(s.Eligible(&pod.PodSpec))
-}
-
-// victimsOn takes away all pods of lower priority, and then spares as many as it can, the most important first.
-func victimsOn(s *State, pod *cluster.PodInfo, node int32, lacksOnlyRoom bool, ties Ties) (victims []*cluster.PodInfo, helps bool) {
+// victimsOn returns the pods that must go from a node. The scheduler takes away all of lower priority, and then spares as many as it can,
+// the most important first. Stopping as soon as the pod fits gives the same answer, unless one of them is what the pod needs.
+func victimsOn(s *State, pod *cluster.PodInfo, node int32, deciding []*rule, ties Ties) (victims []*cluster.PodInfo, helps bool) {
 	defer s.Rollback(s.Mark())
+	open := s.nodes.None()
 	fits := func() bool {
-		if lacksOnlyRoom && len(pod.Placement.Affinity) == 0 {
-			return s.PodsThatFit(node, pod.Resources) > 0
+		open.Add(node)
+		for _, rule := range deciding {
+			rule.narrow(s, pod, open)
 		}
-		return s.Open(pod).Has(node)
+		return open.Has(node)
 	}
 	lesser := slices.DeleteFunc(s.PodsOn(node), func(other *cluster.PodInfo) bool { return other.Placement.Priority >= pod.Placement.Priority })
 	slices.SortFunc(lesser, func(a, b *cluster.PodInfo) int {
 		return cmp.Or(cmp.Compare(b.Placement.Priority, a.Placement.Priority), cmp.Compare(max(a.Started, a.Created), max(b.Started, b.Created)), int(ties)*strings.Compare(a.Name, b.Name))
 	})
-	for _, other := range lesser {
-		s.Evict(other)
+	attracted, spared := slices.ContainsFunc(deciding, func(r *rule) bool { return r.attracts }), len(lesser)
+	for spared > 0 && !helps {
+		spared--
+		s.Evict(lesser[spared])
+		helps = (spared == 0 || !attracted) && fits()
 	}
-	if len(lesser) == 0 || !fits() {
+	if !helps {
 		return nil, false
 	}
-	for _, other := range lesser {
-		if s.change(other, other.Pod, node); !fits() {
+	for _, other := range lesser[spared:] {
+		if s.change(other, other.Pod, node, false); !fits() {
 			s.Evict(other)
 			victims = append(victims, other)
 		}

@@ -105,3 +105,12 @@ func overlapOf(s *State, a, b *scope) *scope {
 func decidable(s *State, term *cluster.AffinityTerm) bool {
 	return len(term.NamespaceSelector) == 0 || s.snapshot.Known.Has(cluster.KindNamespace)
 }
+
+func unmodelledInTerms(s *State, terms []cluster.AffinityTerm) Unmodelled {
+	for i := range terms {
+		if !decidable(s, &terms[i]) {
+			return UnknownNamespaces
+		}
+	}
+	return AllModelled
+}

@@ -1,12 +1,24 @@
 package placement
 
 import (
+	"iter"
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
+
+var spreadRule = rule{
+	cause: cluster.CauseTopologySpread, filter: keepSpread, explain: explainSpread, outlook: spreadOutlook,
+	applies: func(_ *State, pod *cluster.PodInfo) bool { return len(pod.Placement.Spread) > 0 },
+	preempt: keepOrPreemptible(keepSpread, func(s *State, pod *cluster.PodInfo, visit func(*group)) {
+		for constraint := range hardConstraints(pod) {
+			visit(matchingPods(s, scopeOfOne(s, pod.Namespace), spreadSelector(pod, constraint)))
+		}
+	}),
+}
 
 // Skewed closes the domains in which one more pod would break a spread constraint.
 type Skewed struct {
@@ -47,9 +59,15 @@ type spreadKey struct {
 	nodeChanges int
 }
 
-// IsHard reports whether the scheduler enforces a constraint.
-func IsHard(constraint *cluster.Spread) bool {
-	return constraint.WhenUnsatisfiable == string(corev1.DoNotSchedule)
+// hardConstraints yields those that the scheduler enforces.
+func hardConstraints(pod *cluster.PodInfo) iter.Seq[*cluster.Spread] {
+	return func(yield func(*cluster.Spread) bool) {
+		for i := range pod.Placement.Spread {
+			if constraint := &pod.Placement.Spread[i]; constraint.WhenUnsatisfiable == string(corev1.DoNotSchedule) && !yield(constraint) {
+				return
+			}
+		}
+	}
 }
 
 // Skew counts as the scheduler would for the pod, but takes the values of matchLabelKeys from labels.
@@ -83,9 +101,10 @@ func countSpread(s *State, pod *cluster.PodInfo, constraint *cluster.Spread, sel
 			return new(summarise(occupied, domains.CountIn(nodes), constraint))
 		})
 	}
-	const few = 32
-	s.spare = append(s.spare[:0], selectedBy(s, nil)...)
-	nodes, held := keepSpreadNodes(s, s.spare, &pod.PodSpec, constraint), make([]int32, 0, few)
+	// Nearly every workload comes by here, and these sizes keep the two slices off the heap.
+	const fewPods, wordsAtTheLimit = 32, 80
+	nodes, held := append(make(cluster.NodeSet, 0, wordsAtTheLimit), selectedBy(s, nil)...), make([]int32, 0, fewPods)
+	keepSpreadNodes(s, nodes, &pod.PodSpec, constraint)
 	for match := range matches.present() {
 		if !match.Terminating() && nodes.Has(match.Node) {
 			held = append(held, domains.Of(match.Node))
@@ -154,20 +173,65 @@ func tooFull(s *State, pod *cluster.PodInfo, constraint *cluster.Spread) (cluste
 }
 
 func keepSpread(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
-	for i := range pod.Placement.Spread {
-		if constraint := &pod.Placement.Spread[i]; IsHard(constraint) {
-			closed, _ := tooFull(s, pod, constraint)
-			open.Keep(s.nodes.Domains(constraint.Key).Labelled).Exclude(closed)
-		}
+	for constraint := range hardConstraints(pod) {
+		closed, _ := tooFull(s, pod, constraint)
+		open.Keep(s.nodes.Domains(constraint.Key).Labelled).Exclude(closed)
 	}
 }
 
-func explainSpread(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
-	for i := range pod.Placement.Spread {
-		constraint := &pod.Placement.Spread[i]
-		if !IsHard(constraint) {
+func spreadOutlook(s *State, o *Outlook) {
+	for constraint := range hardConstraints(o.pod) {
+		domains := s.nodes.Domains(constraint.Key)
+		o.tie(domains.Labelled)
+		o.tellApart(domains)
+		if !domains.NodeEach() {
+			o.limitByDomain(func(room func(*cluster.Domains, int32) int) int { return spreadCapacity(s, o, constraint, room) })
 			continue
 		}
+		// A node that has no matching pod is always open.
+		selector, others := spreadSelector(o.pod, constraint), o.ignoringOwn()
+		others.belongs = func(own *cluster.PodInfo) bool { return selector.Matches(*own.Labels) }
+		addAround(s, o.unsure(), matchingPods(s, scopeOfOne(s, o.pod.Namespace), selector), nil, others)
+		o.onePerNode = true
+	}
+}
+
+// spreadCapacity returns how many pods the workload must have before a constraint can leave no room.
+func spreadCapacity(s *State, o *Outlook, constraint *cluster.Spread, roomIn func(*cluster.Domains, int32) int) (capacity int) {
+	domains, counted := s.nodes.Domains(constraint.Key), spreadNodes(s, &o.pod.PodSpec, constraint)
+	var rooms []int
+	least := math.MaxInt
+	for domain := range int32(len(domains.Names)) {
+		if domains.Touches(counted, domain) {
+			rooms = append(rooms, roomIn(domains, domain))
+			least = min(least, rooms[len(rooms)-1])
+		}
+	}
+	if len(rooms) < max(1, constraint.MinDomains) {
+		return 0
+	}
+	// The emptiest domain is always allowed. That is all that can be said unless the constraint counts exactly the workload's pods.
+	selector := spreadSelector(o.pod, constraint)
+	if least > o.enough || len(constraint.MatchLabelKeys) > 0 || !selector.Matches(*o.pod.Labels) {
+		return least
+	}
+	if slices.ContainsFunc(o.own, func(own *cluster.PodInfo) bool { return !selector.Matches(*own.Labels) }) {
+		return least
+	}
+	for match := range matchingPods(s, scopeOfOne(s, o.pod.Namespace), selector).present() {
+		if match.Workload != o.pod.Workload {
+			return least
+		}
+	}
+	// A pod is then stuck only if each domain is full, or is maxSkew above a full one.
+	for _, room := range rooms {
+		capacity += min(room, least+constraint.MaxSkew)
+	}
+	return capacity
+}
+
+func explainSpread(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obstacles []Obstacle) {
+	for constraint := range hardConstraints(pod) {
 		obstacles = addObstacle(obstacles, closed.Clone().Exclude(s.nodes.Domains(constraint.Key).Labelled), Unlabelled{constraint.Key})
 		if full, counts := tooFull(s, pod, constraint); full.Intersects(closed) {
 			obstacles = append(obstacles, Obstacle{full.Keep(closed), describeSkew(s, pod, constraint, counts)})

@@ -10,7 +10,7 @@ import (
 )
 
 // State is a snapshot plus changes that can be taken back. It changes the
-// snapshot's members in place, so one goroutine uses the two at a time.
+// snapshot's pods in place, so one goroutine uses the two at a time.
 //
 // Each index is built on first use from the state as it then is, and is kept up
 // to date by every later change, including the change that undoes another.
@@ -25,22 +25,42 @@ type State struct {
 	added   [][]cluster.PodInfo
 	journal []func()
 
-	selected   memo[*cluster.NodeFilter, cluster.NodeSet]
-	eligible   memo[eligibleKey, cluster.NodeSet]
-	taints     taintIndex
-	ports      portIndex
-	capacity   capacityIndex
-	volumes    volumeIndex
-	labels     labelIndex
-	scopes     scopeIndex
-	carriers   carrierIndex
-	byNode     []group
-	nominated  []*cluster.PodInfo
-	nominating bool
-	lowest     *int32
-	// spare is scratch space, good until the next question.
-	spare  cluster.NodeSet
+	selected      memo[*cluster.NodeFilter, cluster.SharedNodeSet]
+	eligible      memo[eligibleKey, cluster.SharedNodeSet]
+	taints        taintIndex
+	ports         portIndex
+	volumes       volumeIndex
+	labels        labelIndex
+	scopes        scopeIndex
+	existingTerms existingTermIndex
+	byNode        []group
+	nominated     []*cluster.PodInfo
+	nominating    bool
+	lowest        *int32
+	indexes       []index
+	// cursor is the node at which Choose goes on.
 	cursor int32
+}
+
+// index is what one rule keeps about the pods that are on nodes.
+type index interface {
+	// count notes that a pod has come to its node (1) or is about to leave it (-1).
+	count(s *State, pod *cluster.PodInfo, delta int32)
+}
+
+// indexOf returns the state's index of a type. It is empty at first, and is told of every change from then on.
+func indexOf[T any, P interface {
+	*T
+	index
+}](s *State) P {
+	for _, existing := range s.indexes {
+		if found, fits := existing.(P); fits {
+			return found
+		}
+	}
+	created := P(new(T))
+	s.indexes = append(s.indexes, created)
+	return created
 }
 
 // New returns the state of an unchanged snapshot.
@@ -62,6 +82,9 @@ func (s *State) Rollback(mark Mark) {
 		undo()
 	}
 }
+
+// OnRollback puts a change that the caller has made into the journal.
+func (s *State) OnRollback(undo func()) { s.journal = append(s.journal, undo) }
 
 // Cordon closes a node to new pods, as kubectl cordon does.
 func (s *State) Cordon(node int32) { s.setNode(s.cordoned, node, true) }
@@ -88,10 +111,12 @@ func (s *State) setNode(set cluster.NodeSet, node int32, member bool) {
 	s.journal = append(s.journal, func() { apply(before) })
 }
 
-// Place puts a copy of an unplaced pod on a node, and returns the copy.
+// Place puts a copy of an unplaced pod on a node, and returns the copy. With NoNode the copy exists, but takes no room.
 func (s *State) Place(pod *cluster.PodInfo, node int32) *cluster.PodInfo {
 	record := *pod.Pod
-	record.NodeName = s.nodes.List[node].Name
+	if node != cluster.NoNode {
+		record.NodeName = s.nodes.List[node].Name
+	}
 	run := []cluster.PodInfo{{Pod: &record, Workload: pod.Workload, Parent: pod.Parent, Node: node}}
 	placed := &run[0]
 	s.added = append(s.added, run)
@@ -107,46 +132,48 @@ func (s *State) Place(pod *cluster.PodInfo, node int32) *cluster.PodInfo {
 	return placed
 }
 
-// Evict takes a pod off its node. Its Node is NoNode until that is undone.
-func (s *State) Evict(pod *cluster.PodInfo) { s.change(pod, pod.Pod, cluster.NoNode) }
+// Evict takes a pod away. It is Gone, and its Node is NoNode, until that is undone.
+func (s *State) Evict(pod *cluster.PodInfo) { s.change(pod, pod.Pod, cluster.NoNode, true) }
 
 // Terminate marks a pod as deleted but leaves it on its node, as happens when the kubelet is gone.
 func (s *State) Terminate(pod *cluster.PodInfo, now cluster.Time) {
 	record := *pod.Pod
 	record.Deleted, record.Ready = now, false
-	s.change(pod, &record, pod.Node)
+	s.change(pod, &record, pod.Node, false)
 }
 
-func (s *State) change(pod *cluster.PodInfo, record *cluster.Pod, node int32) {
-	apply := func(record *cluster.Pod, node int32) {
+func (s *State) change(pod *cluster.PodInfo, record *cluster.Pod, node int32, gone bool) {
+	apply := func(record *cluster.Pod, node int32, gone bool) {
 		s.count(pod, -1)
-		pod.Pod, pod.Node = record, node
+		pod.Pod, pod.Node, pod.Gone = record, node, gone
 		s.count(pod, 1)
 	}
-	oldRecord, oldNode := pod.Pod, pod.Node
-	apply(record, node)
-	s.journal = append(s.journal, func() { apply(oldRecord, oldNode) })
+	oldRecord, oldNode, wasGone := pod.Pod, pod.Node, pod.Gone
+	apply(record, node, gone)
+	s.journal = append(s.journal, func() { apply(oldRecord, oldNode, wasGone) })
 }
 
 func (s *State) count(pod *cluster.PodInfo, delta int32) {
 	if pod.Node == cluster.NoNode {
 		return
 	}
-	for _, ledger := range s.capacity.ledgers {
-		charge(s, ledger, pod, int64(delta))
-		ledger.changed = append(ledger.changed, pod.Node)
+	for _, index := range s.indexes {
+		index.count(s, pod, delta)
 	}
 	s.visitGroups(pod, func(holder *group) { holder.dense.count(pod, delta) })
 }
 
 // visitGroups visits the groups to which a pod belongs, in the indexes that have been built.
 func (s *State) visitGroups(pod *cluster.PodInfo, visit func(*group)) {
+	if !pod.Placed() {
+		return
+	}
 	if s.byNode != nil {
 		visit(&s.byNode[s.nodes.Index(pod.NodeName)])
 	}
 	visitPortGroups(s, pod, visit)
 	visitClaimGroups(s, pod, visit)
-	visitCarriers(s, pod, visit)
+	visitExistingTerms(s, pod, visit)
 	s.labels.visitSelections(pod, visit)
 }
 
@@ -176,8 +203,8 @@ func (s *State) PodsOn(node int32) []*cluster.PodInfo {
 	return slices.Collect(s.byNode[node].present())
 }
 
-// rivals yields the unplaced pods for which the scheduler keeps a node against this pod, with that node.
-func (s *State) rivals(pod *cluster.PodInfo) iter.Seq2[*cluster.PodInfo, int32] {
+// nominatedPods yields the unplaced pods for which the scheduler keeps a node against this pod, with that node.
+func (s *State) nominatedPods(pod *cluster.PodInfo) iter.Seq2[*cluster.PodInfo, int32] {
 	if !s.nominating {
 		s.nominating = true
 		for i := range s.snapshot.Pods {
@@ -189,7 +216,7 @@ func (s *State) rivals(pod *cluster.PodInfo) iter.Seq2[*cluster.PodInfo, int32] 
 	return func(yield func(*cluster.PodInfo, int32) bool) {
 		for _, other := range s.nominated {
 			node := s.nodes.Index(other.NominatedNode)
-			if node != cluster.NoNode && other.Key != pod.Key && other.Placement.Priority >= pod.Placement.Priority && !yield(other, node) {
+			if node != cluster.NoNode && !other.Gone && other.Key != pod.Key && other.Placement.Priority >= pod.Placement.Priority && !yield(other, node) {
 				return
 			}
 		}

@@ -67,7 +67,9 @@ func answers(s *State) (sets []string) {
 		if !slices.Equal(verdict.Open, s.Open(pod)) {
 			panic("Filter and Open disagree")
 		}
-		sets = append(sets, fmt.Sprint(workload.ID, verdict.Open, verdict.Cause(), s.WithRoomAfterPreemption(&pod.PodSpec)))
+		preemptible := s.nodes.Every()
+		keepRoomyAfterPreemption(s, pod, preemptible)
+		sets = append(sets, fmt.Sprint(workload.ID, verdict.Open, verdict.Cause(), preemptible))
 	}
 	return sets
 }
@@ -136,8 +138,8 @@ func TestObstaclesAccountForEveryClosedNode(t *testing.T) {
 				}
 			}
 			// The second answer comes from counts by node, where the group is large.
-			if first := state.ClosedByOthers(pod); !slices.Equal(first, New(state.snapshot).ClosedByOthers(pod)) {
-				t.Errorf("seed %d, %v: ClosedByOthers depends on what was asked before", seed, workload.ID)
+			if first := state.OutlookOf(pod, workload.Pods).closed; !slices.Equal(first, New(state.snapshot).OutlookOf(pod, workload.Pods).closed) {
+				t.Errorf("seed %d, %v: what others close depends on what was asked before", seed, workload.ID)
 			}
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
+var taintRule = rule{cause: cluster.CauseNoEligibleNode, applies: always, filter: keepTolerated, explain: explainTaints}
+
 // NodeDown closes the nodes that are not Ready, by the taints that come with that.
 type NodeDown struct{}
 
@@ -39,7 +41,7 @@ type taintIndex struct {
 	// list holds each distinct taint with its nodes, sorted by its text.
 	list      []taintedNodes
 	cordoned  cluster.NodeSet
-	tolerated memo[*cluster.Tolerations, cluster.NodeSet]
+	tolerated memo[*cluster.Tolerations, cluster.SharedNodeSet]
 }
 
 type taintedNodes struct {
@@ -72,8 +74,8 @@ func taintsOf(s *State) *taintIndex {
 	return index
 }
 
-// CordonedNodes returns the nodes that the snapshot shows as cordoned. The set must not be changed.
-func (s *State) CordonedNodes() cluster.NodeSet { return taintsOf(s).cordoned }
+// CordonedNodes returns the nodes that the snapshot shows as cordoned.
+func (s *State) CordonedNodes() cluster.SharedNodeSet { return taintsOf(s).cordoned.Share() }
 
 func keepTolerated(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	withoutChangedNodes(s, open.Keep(schedulable(s, pod.Placement.Tolerations)), pod.Placement.Tolerations)
@@ -100,17 +102,17 @@ func explainTaints(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obst
 	return obstacles
 }
 
-// toleratedBy returns the shared set of nodes whose taints, as the snapshot shows them, are all tolerated.
-func toleratedBy(s *State, tolerations *cluster.Tolerations) cluster.NodeSet {
+// toleratedBy returns the nodes whose taints, as the snapshot shows them, are all tolerated.
+func toleratedBy(s *State, tolerations *cluster.Tolerations) cluster.SharedNodeSet {
 	index := taintsOf(s)
-	return index.tolerated.get(tolerations, func() cluster.NodeSet {
+	return index.tolerated.get(tolerations, func() cluster.SharedNodeSet {
 		set := s.nodes.Every()
 		for i := range index.list {
 			if !tolerates(tolerations, &index.list[i].taint) {
 				set.Exclude(index.list[i].nodes)
 			}
 		}
-		return set
+		return set.Share()
 	})
 }
 

@@ -8,11 +8,23 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
+var volumeRule = rule{
+	cause: cluster.CauseVolumeConflict, applies: hasClaims, filter: keepWithVolumes, explain: explainVolumes, confines: volumesConfine, outlook: volumeOutlook,
+	unmodelled: func(s *State, pod *cluster.PodInfo) Unmodelled {
+		if slices.ContainsFunc(s.ClaimsOf(pod), func(claim Claim) bool { return claim.State == ClaimUnknown }) {
+			return UnknownClaims
+		}
+		return AllModelled
+	},
+}
+
+func hasClaims(_ *State, pod *cluster.PodInfo) bool { return pod.Claims != nil }
+
 // ClaimUnusable closes every node, because the claim is unbound or no node can reach its volume.
 type ClaimUnusable struct{ Claim }
 
-// OutOfReach closes the nodes from which a claim's volume cannot be used, or on which it cannot get one.
-type OutOfReach struct{ Claim }
+// VolumeNodeConflict closes the nodes from which a claim's volume cannot be used, or on which it cannot get one.
+type VolumeNodeConflict struct{ Claim }
 
 // ClaimInUse is a claim that another pod holds: on every node if it is ReadWriteOncePod, and else on all but the holder's.
 type ClaimInUse struct {
@@ -29,20 +41,20 @@ func (c ClaimUnusable) Cause() cluster.Cause {
 }
 
 // Cause implements Reason.
-func (OutOfReach) Cause() cluster.Cause { return cluster.CauseVolumeConflict }
+func (VolumeNodeConflict) Cause() cluster.Cause { return cluster.CauseVolumeConflict }
 
 // Cause implements Reason.
 func (ClaimInUse) Cause() cluster.Cause { return cluster.CauseVolumeConflict }
 
 type volumeIndex struct {
-	reachable memo[*cluster.VolumeTopology, cluster.NodeSet]
-	free      memo[string, []*cluster.Volume]
-	offered   memo[offer, cluster.NodeSet]
+	inTopology memo[*cluster.VolumeTopology, cluster.SharedNodeSet]
+	free       memo[string, []*cluster.Volume]
+	offered    memo[offer, cluster.SharedNodeSet]
 	// users holds the pods of each claim that only one pod or one node can have.
 	users memo[cluster.Key, *group]
 }
 
-func keepReachable(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
+func keepWithVolumes(s *State, pod *cluster.PodInfo, open cluster.NodeSet) {
 	for _, claim := range s.ClaimsOf(pod) {
 		if allowed, _ := allowedBy(s, pod, claim); allowed != nil {
 			open.Keep(allowed)
@@ -59,46 +71,66 @@ func explainVolumes(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (obs
 	return obstacles
 }
 
+func volumesConfine(s *State, pod *cluster.PodInfo) bool {
+	return slices.ContainsFunc(s.ClaimsOf(pod), func(claim Claim) bool {
+		switch _, reason := allowedBy(s, pod, claim); reason.(type) {
+		case ClaimInUse, ClaimUnusable:
+			return true
+		}
+		return claim.Volume != nil && claim.Volume.Topology != nil && namesNodes(claim.Volume.Topology.Affinity)
+	})
+}
+
+func volumeOutlook(s *State, o *Outlook) {
+	for _, claim := range s.ClaimsOf(o.pod) {
+		if claim.Volume != nil {
+			o.tie(s.InTopology(claim.Volume.Topology))
+		}
+		if allowed, _ := allowedBy(s, o.pod, claim); allowed != nil {
+			o.tie(allowed)
+		}
+		o.unproven = o.unproven || claim.Exclusive()
+	}
+}
+
 // allowedBy returns the nodes that one claim leaves to a pod, or nil for all of them.
-func allowedBy(s *State, pod *cluster.PodInfo, claim Claim) (cluster.NodeSet, Reason) {
+func allowedBy(s *State, pod *cluster.PodInfo, claim Claim) (cluster.SharedNodeSet, Reason) {
 	switch {
 	case claim.State == ClaimUnknown:
 		return nil, nil
 	case claim.State == ClaimPending && claim.Record.SelectedNode != "":
-		return namedNodes(s, claim.Record.SelectedNode), ClaimUnusable{claim}
+		return namedNodes(s, claim.Record.SelectedNode).Share(), ClaimUnusable{claim}
 	case claim.State.Unbound(), claim.State == ClaimStranded:
-		return s.nodes.None(), ClaimUnusable{claim}
+		return s.nodes.None().Share(), ClaimUnusable{claim}
 	}
 	if claim.Record.OnePod {
 		if holder := holderOf(s, claim); holder != nil && holder.Key != pod.Key {
-			return s.nodes.None(), ClaimInUse{claim, holder}
+			return s.nodes.None().Share(), ClaimInUse{claim, holder}
 		}
 	}
 	if claim.State == ClaimWaitingForConsumer {
-		return canProvide(s, pod, claim.Record), OutOfReach{claim}
+		return canProvide(s, pod, claim.Record), VolumeNodeConflict{claim}
 	}
 	if claim.Volume == nil || claim.Volume.Topology == nil {
 		return nil, nil
 	}
-	return s.Reachable(claim.Volume.Topology), OutOfReach{claim}
+	return s.InTopology(claim.Volume.Topology), VolumeNodeConflict{claim}
 }
 
-// Reachable returns the shared set of nodes from which a volume can be used.
-func (s *State) Reachable(reach *cluster.VolumeTopology) cluster.NodeSet {
-	if reach == nil {
+// InTopology returns the nodes from which a volume can be used.
+func (s *State) InTopology(topology *cluster.VolumeTopology) cluster.SharedNodeSet {
+	if topology == nil {
 		return selectedBy(s, nil)
 	}
-	return s.volumes.reachable.get(reach, func() cluster.NodeSet {
-		set := selectedBy(s, reach.Affinity)
-		if len(reach.Zones) == 0 {
-			return set
+	return s.volumes.inTopology.get(topology, func() cluster.SharedNodeSet {
+		if len(topology.Zones) == 0 {
+			return selectedBy(s, topology.Affinity)
 		}
-		set = set.Clone()
-		zoned := s.nodes.None()
+		set, zoned := selectedBy(s, topology.Affinity).Clone(), s.nodes.None()
 		for _, key := range cluster.VolumeZoneLabels {
 			zoned.Include(s.nodes.Domains(key).Labelled)
 		}
-		for _, zone := range reach.Zones {
+		for _, zone := range topology.Zones {
 			domains := s.nodes.Domains(zone.Key)
 			// A node with no zone labels at all passes: the cluster may have one zone.
 			passing := s.nodes.Every().Exclude(zoned).Include(inDomains(s, domains, zone.Values))
@@ -107,7 +139,7 @@ func (s *State) Reachable(reach *cluster.VolumeTopology) cluster.NodeSet {
 			}
 			set.Keep(passing)
 		}
-		return set
+		return set.Share()
 	})
 }
 

@@ -16,37 +16,76 @@ import (
 
 var scalableKinds = cluster.Kinds(cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindReplicaSet, cluster.KindReplicationController)
 
-// Apply puts the release into the store as if it had just been applied, before any controller has acted.
-// It returns the kinds that the release has.
-func (r *Release) Apply(store *cluster.Store) (kinds cluster.KindSet) {
-	var budgets []*cluster.DisruptionBudget
-	for id, object := range r.objects {
-		kinds |= cluster.Kinds(id.kind)
-		if cluster.WorkloadKinds.Has(id.kind) {
-			store.Put(id.kind, proposeWorkload(object, store.Get(id.kind, id.Key)))
-		} else if record := proposeOther(object, store.Get(id.kind, id.Key)); record != nil {
-			store.Put(id.kind, record)
-			if budget, isBudget := record.(*cluster.DisruptionBudget); isBudget {
-				budgets = append(budgets, budget)
+// Apply changes a snapshot as applying the release would, before any workload's controller has acted. It returns the workloads that the release concerns.
+func (r *Release) Apply(snapshot *cluster.Snapshot) (concerned []*cluster.Workload) {
+	var claims []*cluster.Claim
+	known := len(snapshot.Workloads)
+	for id, written := range r.objects {
+		object := written.DeepCopyObject().(cluster.Object) // conversion changes it
+		if !cluster.WorkloadKinds.Has(id.kind) {
+			if claim := applyOther(snapshot, object); claim != nil {
+				claims = append(claims, claim)
 			}
+			continue
+		}
+		if !snapshot.Known.Has(id.kind) {
+			continue
+		}
+		name := cluster.ID{Namespace: id.Namespace, Type: id.kind.Type(), Name: id.Name}
+		at, exists := slices.BinarySearchFunc(snapshot.Workloads[:known], name, func(other *cluster.Workload, name cluster.ID) int { return other.Compare(name) })
+		if !exists {
+			at, snapshot.Workloads = len(snapshot.Workloads), append(snapshot.Workloads, &cluster.Workload{ID: name})
+		}
+		workload := snapshot.Workloads[at]
+		workload.Controller = applyWorkload(object, workload.Controller)
+		workload.Partial = !cluster.PodsAreKnown(id.kind, snapshot.Known)
+	}
+	for _, claim := range claims {
+		provision(snapshot, claim)
+	}
+	slices.SortFunc(snapshot.Workloads, func(a, b *cluster.Workload) int { return a.Compare(b.ID) })
+	for _, workload := range snapshot.Workloads {
+		if r.Concerns(workload) {
+			r.scale(workload)
+			workload.Incomplete, concerned = false, append(concerned, workload)
 		}
 	}
-	if len(budgets)+len(r.autoscalers) > 0 {
-		r.applyToWorkloads(store, budgets)
-	}
-	return kinds
+	return concerned
 }
 
-func proposeWorkload(object cluster.Object, current cluster.Record) *cluster.Controller {
+// Concerns reports whether the release has a workload's manifest, its autoscaler, or a budget for its pods.
+func (r *Release) Concerns(workload *cluster.Workload) bool {
+	controller := workload.Controller
+	if controller == nil || controller.Template == nil {
+		return false
+	}
+	id := objectID{controller.Kind, controller.Key}
+	return r.objects[id] != nil || r.autoscalers[id] != nil || scalableKinds.Has(id.kind) && slices.ContainsFunc(r.budgets[id.Namespace], func(budget cluster.Selector) bool {
+		return budget.Matches(*controller.Template.Labels)
+	})
+}
+
+// scale does what the workload's autoscaler would. That leaves a workload alone that is switched off.
+func (r *Release) scale(workload *cluster.Workload) {
+	if autoscaler := r.autoscalers[objectID{workload.Controller.Kind, workload.Controller.Key}]; autoscaler != nil && workload.Controller.Replicas > 0 {
+		least := ptr.Deref(autoscaler.MinReplicas, 1)
+		workload.Controller = new(*workload.Controller)
+		workload.Controller.Replicas = max(least, min(workload.Controller.Replicas, max(least, autoscaler.MaxReplicas)))
+	}
+}
+
+// applyWorkload returns the record that a manifest leaves. The live one may be nil.
+func applyWorkload(object cluster.Object, live *cluster.Controller) *cluster.Controller {
 	template := templateOf(object)
 	applyDefaults(&template.Spec)
 	record := workloadRecord(object)
-	record.Proposed, record.Observed, record.UID, record.Revision = true, false, 0, cluster.UnappliedRevision
-	live, exists := current.(*cluster.Controller)
-	if !exists {
+	record.Observed, record.Created, record.Revision, record.DaemonStatus = false, 0, cluster.UnappliedRevision, nil
+	if record.StatefulSet != nil {
+		record.StatefulSet.UpdateRevision = "(unapplied)"
+	}
+	if live == nil {
 		return record
 	}
-	record.UID = live.UID
 	if leavesReplicasOut(object) {
 		record.Replicas = live.Replicas
 	}
@@ -57,7 +96,9 @@ func proposeWorkload(object cluster.Object, current cluster.Record) *cluster.Con
 		}
 	}
 	if record.TemplateDigest == live.TemplateDigest {
-		record.Revision = live.Revision
+		if record.Revision = live.Revision; record.StatefulSet != nil {
+			record.StatefulSet.UpdateRevision = live.StatefulSet.UpdateRevision
+		}
 	}
 	return record
 }
@@ -67,8 +108,8 @@ func workloadRecord(object cluster.Object) *cluster.Controller {
 	return convert.Record(object.DeepCopyObject().(cluster.Object)).(*cluster.Controller)
 }
 
-// proposeOther returns nil for an object that leaves the cluster's record as it is.
-func proposeOther(object cluster.Object, current cluster.Record) cluster.Record {
+// applyOther returns the record of a claim that is new. What matters of storage and namespaces cannot be changed, so those are only added.
+func applyOther(snapshot *cluster.Snapshot, object cluster.Object) *cluster.Claim {
 	switch object := object.(type) {
 	case *corev1.PersistentVolumeClaim:
 		object.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimPending}
@@ -79,47 +120,66 @@ func proposeOther(object cluster.Object, current cluster.Record) cluster.Record 
 	case *corev1.Namespace:
 		metav1.SetMetaDataLabel(&object.ObjectMeta, corev1.LabelMetadataName, object.Name)
 	}
-	proposed := convert.Record(object)
-	switch record := proposed.(type) {
+	switch record := convert.Record(object).(type) {
 	case *cluster.DisruptionBudget:
-		record.Proposed = true
-		return record
+		replace(snapshot.Budgets, record)
 	case *cluster.Quota:
-		if live, exists := current.(*cluster.Quota); exists {
+		if live := replace(snapshot.Quotas, record); live != nil {
 			record.Used = live.Used
 		}
-		return record
 	case *cluster.Claim:
-		record.Proposed = true
+		if add(snapshot.Claims, record) {
+			return record
+		}
+	case *cluster.Volume:
+		add(snapshot.Volumes, record)
+	case *cluster.StorageClass:
+		add(snapshot.Classes, record)
+	case *cluster.Namespace:
+		add(snapshot.Namespaces, record)
 	}
-	if current != nil { // what matters of storage cannot be changed
-		return nil
-	}
-	return proposed
+	return nil
 }
 
-// applyToWorkloads scales the autoscalers' targets. A running workload that the
-// release scales or gives a budget is judged too, although it has no manifest.
-func (r *Release) applyToWorkloads(store *cluster.Store, budgets []*cluster.DisruptionBudget) {
-	for kind := range scalableKinds.All() {
-		for _, record := range store.Records(kind) {
-			if _, empty := record.(*cluster.EmptyReplicaSet); empty {
-				continue
-			}
-			workload := *record.(*cluster.Controller)
-			autoscaler := r.autoscalers[objectID{kind, workload.Key}]
-			if workload.Template == nil || autoscaler == nil && !slices.ContainsFunc(budgets, func(budget *cluster.DisruptionBudget) bool {
-				return budget.Namespace == workload.Namespace && budget.Selector.Matches(*workload.Template.Labels)
-			}) {
-				continue
-			}
-			if autoscaler != nil && workload.Replicas > 0 { // it leaves a workload alone that is switched off
-				least := ptr.Deref(autoscaler.MinReplicas, 1)
-				workload.Replicas = max(least, min(workload.Replicas, max(least, autoscaler.MaxReplicas)))
-			}
-			workload.Proposed, workload.Observed = true, false
-			store.Put(kind, &workload)
+func add[R cluster.Record](records map[cluster.Key]R, record R) (added bool) {
+	_, exists := records[record.Identity()]
+	if !exists {
+		records[record.Identity()] = record
+	}
+	return !exists
+}
+
+// replace puts a record into the sorted list of its namespace, and returns the one of its name that was there.
+func replace[R cluster.Record](byNamespace map[string][]R, record R) (previous R) {
+	key := record.Identity()
+	list := byNamespace[key.Namespace]
+	at, exists := slices.BinarySearchFunc(list, key, func(other R, key cluster.Key) int { return other.Identity().Compare(key) })
+	if exists {
+		previous, list[at] = list[at], record
+	} else {
+		byNamespace[key.Namespace] = slices.Insert(list, at, record)
+	}
+	return previous
+}
+
+// provision binds a new claim, unless it waits for its first pod or names a class that the cluster does not have.
+func provision(snapshot *cluster.Snapshot, claim *cluster.Claim) {
+	if class := snapshot.Classes[cluster.Key{Name: claim.Class}]; claim.Volume == "" && class != nil {
+		if class.WaitsForConsumer {
+			return
 		}
+		claim.Volume = "(" + claim.String() + ")"
+		add(snapshot.Volumes, &cluster.Volume{Key: cluster.Key{Name: claim.Volume}, Topology: class.Topology})
+	}
+	// A claim with no class gets the default one, and a class may exist only as the name on some volumes.
+	served := claim.Volume != "" || claim.Class == "" || len(snapshot.Classes) == 0
+	for _, volume := range snapshot.Volumes {
+		if served = served || volume.Class == claim.Class; served {
+			break
+		}
+	}
+	if served {
+		claim.Phase = corev1.ClaimBound
 	}
 }
 

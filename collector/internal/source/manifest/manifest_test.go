@@ -19,16 +19,12 @@ func read(manifests string) (*Release, error) {
 	return Read([]string{"-"}, strings.NewReader(manifests), "default", nil)
 }
 
-// applied returns the records of a dump with the manifests laid over them.
-func applied(running, manifests string) *cluster.Store {
+// applied returns a dump with the manifests applied to it, and the workloads that they concern.
+func applied(running, manifests string) (*cluster.Snapshot, []*cluster.Workload) {
 	sink := convert.Sink{Store: cluster.NewStore(), Logger: slog.New(slog.DiscardHandler)}
 	testkit.Get(dump.Load([]string{"-"}, strings.NewReader(running), &sink, nil))
-	testkit.Get(read(manifests)).Apply(sink.Store)
-	return sink.Store
-}
-
-func get[R cluster.Record](store *cluster.Store, kind cluster.Kind, name string) R {
-	return store.Get(kind, cluster.Key{Namespace: "default", Name: name}).(R)
+	snapshot := sink.Store.Snapshot(cluster.AllKinds)
+	return snapshot, testkit.Get(read(manifests)).Apply(snapshot)
 }
 
 func TestAnUnchangedManifestIsUnchanged(t *testing.T) {
@@ -36,8 +32,8 @@ func TestAnUnchangedManifestIsUnchanged(t *testing.T) {
 	before128 := strings.NewReplacer(`"containerPort": 80`, `"containerPort": 80, "hostPort": 80`, `"containerPort": 81`, `"containerPort": 81, "hostPort": 81`).Replace(stored)
 	for _, running := range []string{stored, before128} {
 		for manifest, unchanged := range map[string]bool{written: true, running: true, strings.Replace(written, "lun: 0", "lun: 1", 1): false} {
-			record := get[*cluster.Controller](applied(running, manifest), cluster.KindDeployment, "everything")
-			if (record.Revision != cluster.UnappliedRevision) != unchanged {
+			_, concerned := applied(running, manifest)
+			if (concerned[0].Controller.Revision != cluster.UnappliedRevision) != unchanged {
 				t.Errorf("want unchanged = %t for %.80q", unchanged, manifest)
 			}
 		}
@@ -123,32 +119,34 @@ func TestAnAutoscalerBoundsTheReplicas(t *testing.T) {
 		autoscaler(12, 20):       12,
 		strings.Replace(web, "replicas: 3", "replicas: 0", 1) + autoscaler(5, 9): 0,
 	} {
-		if got := get[*cluster.Controller](applied(running, manifests), cluster.KindDeployment, "web"); got.Replicas != want || !got.Proposed {
-			t.Errorf("want %d, got %+v for %s", want, got, manifests)
+		if _, concerned := applied(running, manifests); concerned[0].Controller.Replicas != want {
+			t.Errorf("want %d, got %+v for %s", want, concerned[0].Controller, manifests)
 		}
 	}
 }
 
-func TestBudgetsClaimsAndQuotasAreLaidOver(t *testing.T) {
-	store := applied(web+"---\n"+strings.ReplaceAll(web, "web", "other")+`---
-{kind: PersistentVolumeClaim, metadata: {name: old}, status: {phase: Bound}}
+func TestBudgetsClaimsAndQuotasAreApplied(t *testing.T) {
+	snapshot, concerned := applied(web+"---\n"+strings.ReplaceAll(web, "web", "other")+`---
+{kind: PersistentVolumeClaim, metadata: {name: old}, status: {phase: Lost}}
 ---
 {kind: ResourceQuota, metadata: {name: allowance}, status: {hard: {pods: 5}, used: {pods: 3}}}`, `
 - {kind: PodDisruptionBudget, metadata: {name: web}, spec: {maxUnavailable: 0, selector: {matchLabels: {app: web}}}}
 - {kind: PersistentVolumeClaim, metadata: {name: old}}
-- {kind: PersistentVolumeClaim, metadata: {name: new}}
+- {kind: PersistentVolumeClaim, metadata: {name: new}, spec: {storageClassName: fast}}
+- {kind: PersistentVolumeClaim, metadata: {name: typo}, spec: {storageClassName: fats}}
 - {kind: StorageClass, metadata: {name: fast}}
 - {kind: ResourceQuota, metadata: {name: allowance}, spec: {hard: {pods: 10}}}`)
-	old, fresh := get[*cluster.Claim](store, cluster.KindClaim, "old"), get[*cluster.Claim](store, cluster.KindClaim, "new")
-	quota := get[*cluster.Quota](store, cluster.KindQuota, "allowance")
+	phase := func(name string) string {
+		return string(snapshot.Claims[cluster.Key{Namespace: "default", Name: name}].Phase)
+	}
+	quota := snapshot.Quotas["default"][0]
 	for what, holds := range map[string]bool{
-		"the budget is proposed":      get[*cluster.DisruptionBudget](store, cluster.KindDisruptionBudget, "web").Proposed,
-		"its workload is judged":      get[*cluster.Controller](store, cluster.KindDeployment, "web").Proposed,
-		"another workload is not":     !get[*cluster.Controller](store, cluster.KindDeployment, "other").Proposed,
-		"a bound claim stays bound":   old.Phase == "Bound" && !old.Proposed,
-		"a new claim is pending":      fresh.Phase == "Pending" && fresh.Proposed,
-		"the class has no namespace":  store.Get(cluster.KindStorageClass, cluster.Key{Name: "fast"}) != nil,
-		"the quota keeps what's used": quota.Hard[0].Value*3 == quota.Used[0].Value*10,
+		"the budget is there":             len(snapshot.Budgets["default"]) == 1,
+		"only its workload is judged":     len(concerned) == 1 && concerned[0].Name == "web",
+		"a claim that exists is as it is": phase("old") == "Lost",
+		"a new claim gets a volume":       phase("new") == "Bound",
+		"unless its class does not exist": phase("typo") == "Pending",
+		"the quota keeps what's used":     quota.Hard[0].Value*3 == quota.Used[0].Value*10,
 	} {
 		if !holds {
 			t.Errorf("untrue: %s", what)

@@ -1,4 +1,4 @@
-// Package manifest lays objects that have not been applied over a cluster's records.
+// Package manifest reads a release, and applies it to a snapshot.
 package manifest
 
 import (
@@ -30,6 +30,7 @@ type Release struct {
 	// objects holds the last of each name, as applying them in order would leave it.
 	objects     map[objectID]cluster.Object
 	autoscalers map[objectID]*autoscalingv2.HorizontalPodAutoscalerSpec // by their target
+	budgets     map[string][]cluster.Selector                           // by namespace
 }
 
 type objectID struct {
@@ -37,8 +38,8 @@ type objectID struct {
 	cluster.Key
 }
 
-// proposedKinds are those that can change a verdict about a release.
-var proposedKinds = cluster.WorkloadKinds | cluster.Kinds(cluster.KindDisruptionBudget, cluster.KindQuota,
+// releaseKinds are those that can change a verdict about a release.
+var releaseKinds = cluster.WorkloadKinds | cluster.Kinds(cluster.KindDisruptionBudget, cluster.KindQuota,
 	cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindNamespace)
 
 const autoscalerKind = "HorizontalPodAutoscaler"
@@ -46,13 +47,21 @@ const autoscalerKind = "HorizontalPodAutoscaler"
 // Read reads manifests. Objects that name no namespace go into the one given.
 func Read(paths []string, stdin io.Reader, namespace string, custom []convert.CustomResource) (*Release, error) {
 	release := &Release{
-		namespace: namespace, custom: custom,
+		namespace: namespace, custom: custom, budgets: map[string][]cluster.Selector{},
 		objects: map[objectID]cluster.Object{}, autoscalers: map[objectID]*autoscalingv2.HorizontalPodAutoscalerSpec{},
 	}
 	reader := dump.Reader{Stdin: stdin, Manifests: true, Visit: func(object dump.Object) (bool, error) { return true, release.visit(object) }}
 	for _, path := range paths {
 		if err := reader.Read(path); err != nil {
 			return nil, err
+		}
+	}
+	for id, object := range release.objects {
+		if id.kind != cluster.KindDisruptionBudget {
+			continue
+		}
+		if budget, selects := convert.Record(object).(*cluster.DisruptionBudget); selects {
+			release.budgets[id.Namespace] = append(release.budgets[id.Namespace], budget.Selector)
 		}
 	}
 	release.PassedOver = reader.PassedOver
@@ -66,7 +75,7 @@ func (r *Release) visit(found dump.Object) error {
 	found.Namespace = cmp.Or(found.Namespace, r.namespace)
 	kind, builtIn := cluster.LookupKind(found.APIVersion, found.Kind)
 	switch {
-	case builtIn && proposedKinds.Has(kind):
+	case builtIn && releaseKinds.Has(kind):
 		return r.add(kind, found)
 	case found.Kind == autoscalerKind && !isCustomGroup(found.APIVersion):
 		return r.addAutoscaler(found)
@@ -97,7 +106,7 @@ func checkType(apiVersion, name string) error {
 		return nil
 	}
 	bare := strings.Trim(name, " \u00a0.")
-	for kind := range (proposedKinds | cluster.Kinds(cluster.KindPod, cluster.KindControllerRevision)).All() {
+	for kind := range (releaseKinds | cluster.Kinds(cluster.KindPod, cluster.KindControllerRevision)).All() {
 		if strings.EqualFold(bare, kind.String()) {
 			return check(kind.String(), kind.GroupVersion().String())
 		}

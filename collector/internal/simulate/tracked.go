@@ -1,4 +1,4 @@
-package whatif
+package simulate
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
-	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
@@ -16,6 +15,9 @@ type tracked struct {
 	Effect
 	// pending holds its pods that have no node, in the order of their creation.
 	pending []*cluster.PodInfo
+	// refused holds the pods that a quota has not admitted, which the controller tries again.
+	refused []*cluster.PodInfo
+	refusal *QuotaRefusal
 	queued  bool
 	// failsEverywhere is set if its pods run on live nodes but none is Ready, so that a pending one would fare no better.
 	failsEverywhere bool
@@ -27,11 +29,7 @@ type tracked struct {
 	gone *cluster.PodInfo
 	// stranded is a pod that has a node but cannot start there.
 	stranded    *cluster.PodInfo
-	overQuota   *derive.QuotaLimit
-	blocked     finding.Finding
 	preemptedBy *cluster.Workload
-	// lostAll is why it had no available pod at some moment.
-	lostAll finding.Finding
 }
 
 func (r *run) track(workload *cluster.Workload) {
@@ -48,11 +46,11 @@ func (r *run) track(workload *cluster.Workload) {
 		t.unready = map[int]bool{}
 	}
 	t.failsEverywhere = !slices.ContainsFunc(workload.Pods, derive.IsHealthy) && slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool {
-		return pod.Phase == cluster.PhaseRunning && !pod.Terminating() && r.view.Nodes.Ready.Has(pod.Node)
+		return pod.Phase == cluster.PhaseRunning && !pod.Terminating() && r.w.Nodes.Ready.Has(pod.Node)
 	})
 	for _, pod := range workload.Pods {
 		// The budgets are counted on first use, which must be before any of their pods has gone.
-		r.budgetsOf(pod)
+		derive.BudgetsOf(r.w.View, pod)
 		switch {
 		case t.available(r, pod):
 			t.Before++
@@ -66,7 +64,7 @@ func (r *run) track(workload *cluster.Workload) {
 	t.enqueue(r)
 }
 
-func (t *tracked) available(r *run, pod *cluster.PodInfo) bool { return pod.Available(r.view.Now, 0) }
+func (t *tracked) available(r *run, pod *cluster.PodInfo) bool { return pod.Available(r.w.Now, 0) }
 
 func (t *tracked) noteReady(pod *cluster.PodInfo, ready bool) {
 	if number, numbered := derive.OrdinalOf(pod.Name); t.unready != nil && numbered {
@@ -77,25 +75,25 @@ func (t *tracked) noteReady(pod *cluster.PodInfo, ready bool) {
 }
 
 func (t *tracked) enqueue(r *run) {
-	if len(t.pending) > 0 && !t.queued {
+	if len(t.pending)+len(t.refused) > 0 && !t.queued {
 		t.queued, r.waiting = true, append(r.waiting, t)
 	}
 }
 
-func (t *tracked) priority() int32 { return t.pending[0].Placement.Priority }
+func (t *tracked) priority() int32 {
+	if len(t.pending) == 0 {
+		return t.refused[0].Placement.Priority
+	}
+	return t.pending[0].Placement.Priority
+}
 
 // count notes that a pod has come (1) or gone (-1).
 func (t *tracked) count(r *run, pod *cluster.PodInfo, change int) {
 	t.noteReady(pod, change > 0 && derive.IsHealthy(pod))
-	if derive.IsHealthy(pod) {
-		for _, budget := range r.budgetsOf(pod) {
-			budget.Healthy += change
-		}
-	}
 	if t.available(r, pod) {
 		t.After += change
-		if t.Least = min(t.Least, t.After); t.After == 0 && t.lostAll.Cause == "" {
-			t.lostAll = finding.NewWriter(r.view, true).LosesAll(t.Workload, pod, t.Before)
+		if t.Least = min(t.Least, t.After); t.After == 0 && t.LastAvailable == nil {
+			t.LastAvailable = pod
 		}
 	}
 }
@@ -106,9 +104,9 @@ func (t *tracked) successor(r *run, pod *cluster.PodInfo) *cluster.PodInfo {
 	if controller := t.Workload.Controller; pod.Resize != nil && controller != nil && controller.Template != nil {
 		spec.Resources = controller.Template.Resources // a resize in place goes with the pod
 	}
-	next := r.state.NewPod(t.Workload, pod.Name, spec)
+	next := r.w.Placement.NewPod(t.Workload, pod.Name, spec)
 	next.Parent, next.Phase, next.Ready = pod.Parent, cluster.PhaseRunning, true
-	if pod.Placed() && r.view.Nodes.Ready.Has(r.view.Nodes.Index(pod.NodeName)) && !t.available(r, pod) {
+	if pod.Placed() && r.w.Nodes.Ready.Has(r.w.Nodes.Index(pod.NodeName)) && !t.available(r, pod) {
 		next.Phase, next.Ready = pod.Phase, false
 	}
 	if !pod.Placed() && t.failsEverywhere {
@@ -117,9 +115,10 @@ func (t *tracked) successor(r *run, pod *cluster.PodInfo) *cluster.PodInfo {
 	return next
 }
 
-// replace follows a pod that has been evicted or preempted.
+// replace deletes a pod that is evicted or preempted.
 func (t *tracked) replace(r *run, pod *cluster.PodInfo) {
 	t.count(r, pod, -1)
+	r.w.delete(pod)
 	switch {
 	case pod.Terminating():
 	case t.Workload.Name == "":
@@ -130,13 +129,17 @@ func (t *tracked) replace(r *run, pod *cluster.PodInfo) {
 }
 
 func (t *tracked) create(r *run, pod *cluster.PodInfo) {
-	t.Doubt = cmp.Or(t.Doubt, r.state.DoubtAbout(pod))
-	if limit := derive.OverQuota(r.view, pod); limit != nil {
-		t.overQuota = limit
-		return
-	}
-	t.pending = append(t.pending, t.successor(r, pod))
+	t.Unmodelled = cmp.Or(t.Unmodelled, r.w.Placement.UnmodelledIn(pod))
+	t.admit(r, t.successor(r, pod))
 	t.enqueue(r)
+}
+
+func (t *tracked) admit(r *run, pod *cluster.PodInfo) {
+	if refusal := r.w.admit(pod); refusal != nil {
+		t.refused, t.refusal = append(t.refused, pod), refusal
+	} else {
+		t.pending = append(t.pending, pod)
+	}
 }
 
 // lose follows a pod whose node has gone dark.
@@ -147,12 +150,13 @@ func (t *tracked) lose(r *run, pod *cluster.PodInfo) {
 	}
 	t.count(r, pod, -1)
 	t.gone = cmp.Or(t.gone, pod)
-	r.state.Terminate(pod, r.view.Now)
+	r.w.terminate(pod)
 }
 
 // terminate follows a pod that is deleted but never ends. Only a controller whose pods are interchangeable replaces it.
 func (t *tracked) terminate(r *run, pod *cluster.PodInfo) {
 	t.count(r, pod, -1)
+	r.w.refund(pod) // once its grace period is over
 	workload := t.Workload
 	keepsIdentity := workload.Type == cluster.KindStatefulSet.Type() || !cluster.IsBuiltInType(workload.Type) && len(workload.Children) == 0
 	if keepsIdentity {
@@ -160,7 +164,7 @@ func (t *tracked) terminate(r *run, pod *cluster.PodInfo) {
 	} else {
 		t.create(r, pod)
 	}
-	r.state.Terminate(pod, r.view.Now)
+	r.w.terminate(pod)
 }
 
 // heldBack reports whether an ordered StatefulSet would not yet create the pod.
@@ -176,6 +180,12 @@ func (t *tracked) heldBack(pod *cluster.PodInfo) bool {
 
 // placePending reports whether it placed any pod.
 func (t *tracked) placePending(r *run) (progress bool) {
+	if refused := t.refused; len(refused) > 0 && r.w.spend(1) && r.w.refusal(refused[0]) == nil {
+		t.refused = nil
+		for _, pod := range refused {
+			t.admit(r, pod)
+		}
+	}
 	if t.unready != nil {
 		slices.SortFunc(t.pending, func(a, b *cluster.PodInfo) int {
 			return cmp.Or(len(a.Name)-len(b.Name), strings.Compare(a.Name, b.Name))
@@ -194,10 +204,8 @@ func (t *tracked) placePending(r *run) (progress bool) {
 			failed, left = pod, append(left, pod)
 			continue
 		}
-		placed := r.state.Place(pod, node)
-		// A disk on a dead node is taken from it after six minutes. One on a live node stays there.
-		if disk, held := r.state.DiskHeld(placed); held && r.state.Alive(disk.Holder.Node) || !r.state.Alive(node) {
-			placed.Phase, placed.Ready = cluster.PhasePending, false
+		placed := r.w.bind(pod, node)
+		if r.w.cannotStart(placed) {
 			t.stranded = cmp.Or(t.stranded, placed)
 		}
 		t.count(r, placed, 1)
@@ -209,48 +217,42 @@ func (t *tracked) placePending(r *run) (progress bool) {
 
 // refuse notes a pod that its budgets keep on a node.
 func (t *tracked) refuse(r *run, pod *cluster.PodInfo) {
-	if t.NotEvicted++; t.blocked.Cause != "" {
+	if t.NotEvicted++; t.Blocked != nil {
 		return
 	}
-	t.blocked = finding.NewWriter(r.view, true).NotEvicted(pod, r.budgetsOf(pod))
 	// Under --each the node is given back, so the reason has to be taken now.
-	if shortfall := t.shortfall(r); t.blocked.Cause == finding.BudgetUsedUp && shortfall.Cause != "" {
-		t.blocked = finding.StoppedBy(t.blocked, shortfall)
+	t.Blocked = &Blocked{new(*pod), copies(derive.BudgetsOf(r.w.View, pod))}
+	if budgets := t.Blocked.Budgets; len(budgets) == 1 && !budgets[0].Strict() {
+		t.Shortage = t.shortage(r)
 	}
 }
 
-// shortfall says why the workload has fewer pods than it had.
-func (t *tracked) shortfall(r *run) finding.Finding {
-	writer := finding.NewWriter(r.view, true)
+// shortage says why the workload has fewer pods than it had. It returns nil if the scenario is not the reason.
+func (t *tracked) shortage(r *run) *Shortage {
 	switch {
 	case t.gone != nil:
-		return writer.NotReplaced(t.Workload, t.gone)
-	case t.overQuota != nil:
-		return writer.ReplacementRefused(t.overQuota)
+		return &Shortage{Kind: NotReplaced, Stall: Stall{Pod: t.gone}}
+	case len(t.refused) > 0:
+		return &Shortage{Kind: RefusedByQuota, Stall: Stall{Pod: t.refused[0], Quota: t.refusal}}
 	case len(t.pending) > 0 && t.heldBack(t.pending[0]):
-		return writer.HeldBack(t.pending[0])
+		return &Shortage{Kind: HeldBack, Stall: Stall{Pod: t.pending[0]}}
 	case len(t.pending) > 0:
 		pod := t.pending[len(t.pending)-1] // the first ones may have been pending before
 		if t.unready != nil {
 			pod = t.pending[0]
 		}
-		cause, obstacles := derive.LastObstacles(r.view, pod)
-		t.Growable = !r.view.Options.NodesFixed && derive.MoreNodesCouldMend(r.view, pod, obstacles)
-		return writer.NoNodeFor(t.Workload, pod, cause, obstacles, t.preemptedBy)
+		return &Shortage{Kind: Unschedulable, Stall: r.w.unschedulable(pod), Preemptor: t.preemptedBy}
 	case t.stranded != nil:
-		return writer.Stranded(t.stranded)
+		stall, _ := r.w.waitingForDisk(t.stranded)
+		stall.Pod = t.stranded
+		return &Shortage{Kind: CannotStart, Stall: stall}
 	}
-	return finding.Finding{}
+	return nil
 }
 
 func (t *tracked) conclude(r *run) *Effect {
-	switch {
-	case t.NotEvicted > 0:
-		t.Finding = t.blocked
-	case t.After < t.Before:
-		t.Finding = t.shortfall(r)
-	default:
-		t.Finding = t.lostAll
+	if t.NotEvicted == 0 && t.After < t.Before {
+		t.Shortage = t.shortage(r)
 	}
 	return &t.Effect
 }

@@ -1,5 +1,4 @@
-// Package whatif plays out drains and lost nodes: evictions, budgets, replacements and preemption.
-package whatif
+package simulate
 
 import (
 	"math/rand/v2"
@@ -7,7 +6,6 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
-	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
@@ -25,6 +23,8 @@ type Result struct {
 	Stuck cluster.NodeSet
 	// Effects is sorted by workload.
 	Effects []*Effect
+	// Finished is false if the steps ran out, so that the rest says nothing.
+	Finished bool
 }
 
 // Effect is what a scenario does to one workload.
@@ -33,13 +33,44 @@ type Effect struct {
 	// Before, After and Least count available pods.
 	Desired, Before, After, Least int
 	NotEvicted                    int
-	// Finding is empty unless the workload falls short, or loses every pod for a while.
-	Finding finding.Finding
-	// Growable is set if more nodes could mend the shortfall.
-	Growable       bool
+	// Blocked is the first of the pods that are not evicted.
+	Blocked *Blocked
+	// Shortage says why it ends with fewer pods, or why the budget that blocks it does not recover.
+	Shortage *Shortage
+	// LastAvailable is set if it has no available pod at some moment, and is the one that went last.
+	LastAvailable  *cluster.PodInfo
 	DependsOnOrder bool
-	Doubt          placement.Doubt
+	Unmodelled     placement.Unmodelled
 }
+
+// Blocked is a pod that a drain leaves behind. It has no budgets if its node is dead, so that it never ends.
+type Blocked struct {
+	Pod     *cluster.PodInfo
+	Budgets []*derive.Budget
+}
+
+// Shortage is a pod that has no successor running.
+type Shortage struct {
+	Kind ShortageKind
+	Stall
+	// Preemptor is the workload that took the room of one of its pods, if any did.
+	Preemptor *cluster.Workload
+}
+
+// ShortageKind says how far the successor gets.
+type ShortageKind uint8
+
+// The kinds.
+const (
+	// NotReplaced is for a pod that no controller makes again.
+	NotReplaced ShortageKind = iota
+	RefusedByQuota
+	// HeldBack is for a pod that an ordered StatefulSet does not create yet.
+	HeldBack
+	Unschedulable
+	// CannotStart is for a pod on a dead node, or whose disk is held. Only the second has an obstacle.
+	CannotStart
+)
 
 // order is one way in which the scheduler may take the pods and choose their nodes.
 type order struct {
@@ -71,7 +102,7 @@ func bystanders(view *derive.View) (waiting []*cluster.Workload) {
 	const most = 50
 	for _, workload := range view.Workloads {
 		at := slices.IndexFunc(workload.Pods, awaitsNode)
-		if at < 0 || !derive.Drained(workload) || view.Placement.DoubtAbout(workload.Pods[at]) != placement.Certain || !view.Placement.Open(workload.Pods[at]).Empty() {
+		if at < 0 || !derive.Drained(workload) || view.Placement.UnmodelledIn(workload.Pods[at]) != placement.AllModelled || !view.Placement.Open(workload.Pods[at]).Empty() {
 			continue
 		}
 		if waiting = append(waiting, workload); len(waiting) == most {
@@ -85,32 +116,34 @@ func awaitsNode(pod *cluster.PodInfo) bool {
 	return !pod.Placed() && !pod.Terminating() && pod.Reported != cluster.CauseSchedulingGated
 }
 
-// Play leaves the view as it found it.
-func Play(view *derive.View, scenario Scenario) Result {
-	waiting := bystanders(view)
-	first := play(view, scenario, waiting, order{})
+// WhatIf plays out drains and lost nodes, and leaves the world as it found it.
+func (w *World) WhatIf(scenario Scenario) Result {
+	waiting := bystanders(w.View)
+	first := play(w, scenario, waiting, order{})
 	result := first.result
-	if !first.tight {
+	if !first.tight || !result.Finished {
 		return result
 	}
 	scenario.Progress = nil
 	for _, other := range otherOrders(first) {
 		others := map[*cluster.Workload]*Effect{}
-		for _, effect := range play(view, scenario, waiting, other).result.Effects {
+		replay := play(w, scenario, waiting, other).result
+		result.Finished = result.Finished && replay.Finished
+		for _, effect := range replay.Effects {
 			others[effect.Workload] = effect
 		}
 		for _, effect := range result.Effects {
-			if rival := others[effect.Workload]; rival == nil {
+			if replayed := others[effect.Workload]; replayed == nil {
 				effect.DependsOnOrder = effect.DependsOnOrder || effect.After != effect.Before
-			} else if rival.After != effect.After || rival.NotEvicted != effect.NotEvicted {
+			} else if replayed.After != effect.After || replayed.NotEvicted != effect.NotEvicted {
 				effect.DependsOnOrder = true
 			}
 			delete(others, effect.Workload)
 		}
-		for _, rival := range others {
-			if rival.After != rival.Before { // it is preempted, or finds a node, in that order only
+		for _, replayed := range others {
+			if replayed.After != replayed.Before { // it is preempted, or finds a node, in that order only
 				result.Effects = append(result.Effects, &Effect{
-					Workload: rival.Workload, Desired: rival.Desired, Before: rival.Before, After: rival.Before, Least: rival.Before, DependsOnOrder: true,
+					Workload: replayed.Workload, Desired: replayed.Desired, Before: replayed.Before, After: replayed.Before, Least: replayed.Before, DependsOnOrder: true,
 				})
 			}
 		}

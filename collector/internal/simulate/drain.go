@@ -1,4 +1,4 @@
-package whatif
+package simulate
 
 import (
 	"cmp"
@@ -6,14 +6,12 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
-	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
 // run is one playing of a scenario.
 type run struct {
-	view  *derive.View
-	state *placement.State
+	w     *World
 	order order
 
 	workloads map[*cluster.Workload]*tracked
@@ -26,11 +24,14 @@ type run struct {
 	result   Result
 }
 
-func play(view *derive.View, scenario Scenario, bystanders []*cluster.Workload, chosen order) *run {
-	defer view.Placement.Rollback(view.Placement.Mark())
-	view.ForgetBudgets()
-	defer view.ForgetBudgets()
-	r := &run{view: view, state: view.Placement, order: chosen, workloads: map[*cluster.Workload]*tracked{}, result: Result{Stuck: view.Nodes.None()}}
+// stepsPerPod bounds one playing by the size of the cluster. An upgrade of a packed one takes about a tenth of it.
+const stepsPerPod = 1000
+
+func play(w *World, scenario Scenario, bystanders []*cluster.Workload, chosen order) *run {
+	defer w.rollback(w.fork())
+	set(w, &w.measures, true)
+	w.steps = stepsPerPod * (len(w.Pods) + len(w.Nodes.List))
+	r := &run{w: w, order: chosen, workloads: map[*cluster.Workload]*tracked{}, result: Result{Stuck: w.Nodes.None()}}
 	for _, workload := range bystanders {
 		r.track(workload)
 		r.workloads[workload].bystander = true
@@ -42,7 +43,7 @@ func play(view *derive.View, scenario Scenario, bystanders []*cluster.Workload, 
 		done, total := 0, scenario.Drain.Count()
 		for node := range scenario.Drain.All() {
 			r.drain([]int32{node})
-			r.state.Uncordon(node)
+			r.w.Placement.Uncordon(node)
 			r.schedule()
 			if done++; scenario.Progress != nil {
 				scenario.Progress(done, total)
@@ -55,13 +56,14 @@ func play(view *derive.View, scenario Scenario, bystanders []*cluster.Workload, 
 		}
 	}
 	slices.SortFunc(r.result.Effects, func(a, b *Effect) int { return a.Workload.Compare(b.Workload.ID) })
+	r.result.Finished = !w.exhausted()
 	return r
 }
 
 // podsOn returns the pods that a drain would evict from the nodes, and starts to follow their workloads.
 func (r *run) podsOn(nodes []int32) (pods []*cluster.PodInfo) {
 	for _, node := range nodes {
-		for _, pod := range r.state.PodsOn(node) {
+		for _, pod := range r.w.Placement.PodsOn(node) {
 			if pod.Workload != nil && derive.Drained(pod.Workload) {
 				r.track(pod.Workload)
 				pods = append(pods, pod)
@@ -76,7 +78,7 @@ func (r *run) lose(nodes cluster.NodeSet) {
 	list := slices.Collect(nodes.All())
 	pods := r.podsOn(list)
 	for _, node := range list {
-		r.state.Lose(node)
+		r.w.Placement.Lose(node)
 	}
 	for _, pod := range pods {
 		if !pod.Terminating() {
@@ -91,7 +93,7 @@ func (r *run) lose(nodes cluster.NodeSet) {
 // drain goes as kubectl does: it evicts all that it may at once, and tries the rest again as replacements become ready.
 func (r *run) drain(nodes []int32) {
 	for _, node := range nodes {
-		r.state.Cordon(node)
+		r.w.Placement.Cordon(node)
 	}
 	left := r.podsOn(nodes)
 	shuffle(r.order, left)
@@ -113,32 +115,28 @@ func (r *run) drain(nodes []int32) {
 }
 
 func (r *run) evict(pod *cluster.PodInfo) bool {
-	if !derive.MayEvict(pod, r.budgetsOf(pod)) {
+	if !derive.MayEvict(pod, derive.BudgetsOf(r.w.View, pod)) {
 		return false
 	}
-	if r.state.Alive(pod.Node) {
-		r.state.Evict(pod)
+	if r.w.Placement.Alive(pod.Node) {
 		r.workloads[pod.Workload].replace(r, pod)
 		return true
 	}
 	// No kubelet confirms the pod's end, so kubectl waits for ever.
 	r.result.Stuck.Add(pod.Node)
 	workload := r.workloads[pod.Workload]
-	workload.NotEvicted++
-	workload.blocked = cmp.Or(workload.blocked, finding.NewWriter(r.view, true).NeverGone(pod))
+	if workload.NotEvicted++; workload.Blocked == nil {
+		workload.Blocked = &Blocked{Pod: new(*pod)}
+	}
 	if !pod.Terminating() {
 		workload.terminate(r, pod)
 	}
 	return true
 }
 
-func (r *run) budgetsOf(pod *cluster.PodInfo) []*derive.Budget {
-	return derive.BudgetsOf(r.view, pod.Namespace, pod.Labels)
-}
-
 // schedule places waiting pods, those of higher priority first, until a whole pass places none.
 func (r *run) schedule() {
-	for progress := true; progress && len(r.waiting) > 0; {
+	for progress := true; progress && len(r.waiting) > 0 && !r.w.exhausted(); {
 		queue := r.waiting
 		r.waiting, progress = nil, false
 		if r.order.reversed {
@@ -157,39 +155,34 @@ func (r *run) schedule() {
 // fewNodes is the number of open nodes at or below which another order could have left none.
 const fewNodes = 8
 
-// findNode returns NoNode if no node takes the pod, even by preemption.
+// findNode returns NoNode if no node takes the pod. It evicts the pods that it preempts.
 func (r *run) findNode(pod *cluster.PodInfo) int32 {
-	open := r.state.Open(pod)
-	if !r.workloads[pod.Workload].bystander || !open.Empty() {
-		r.tight, r.searches = r.tight || open.Count() <= fewNodes, r.searches+1
-	}
-	if !open.Empty() {
-		if r.order.chance != nil {
-			if nodes := slices.DeleteFunc(slices.Collect(open.All()), func(node int32) bool { return !r.state.Alive(node) }); len(nodes) > 0 {
-				return nodes[r.order.chance.IntN(len(nodes))]
-			}
-		}
-		return r.state.Choose(pod, open, r.order.preference)
-	}
-	mark := r.state.Mark()
-	ties := placement.ByName
+	w, ties := r.w, placement.ByName
 	if r.order.reversed || r.order.chance != nil && r.order.chance.IntN(2) == 0 {
 		ties = placement.ByNameReversed
 	}
-	node, victims := r.state.Preempt(pod, ties)
+	open, victims := w.feasible(pod, 0, ties)
+	if !r.workloads[pod.Workload].bystander || !open.Empty() {
+		r.tight, r.searches = r.tight || open.Count() <= fewNodes, r.searches+1
+	}
 	// A workload is counted as it stands before it loses anything.
-	r.state.Rollback(mark)
 	for _, victim := range victims {
 		if victim.Workload != nil {
 			r.track(victim.Workload)
 		}
 	}
 	for _, victim := range victims {
-		if r.state.Evict(victim); victim.Workload != nil {
-			workload := r.workloads[victim.Workload]
-			workload.preemptedBy = pod.Workload
-			workload.replace(r, victim)
+		if victim.Workload == nil {
+			w.delete(victim)
+			continue
+		}
+		r.workloads[victim.Workload].preemptedBy = pod.Workload
+		r.workloads[victim.Workload].replace(r, victim)
+	}
+	if r.order.chance != nil {
+		if nodes := slices.DeleteFunc(slices.Collect(open.All()), func(node int32) bool { return !w.Placement.Alive(node) }); len(nodes) > 0 {
+			return nodes[r.order.chance.IntN(len(nodes))]
 		}
 	}
-	return node
+	return w.Placement.Choose(open, r.order.preference)
 }
