@@ -82,7 +82,7 @@ func endingOf(w Writer, pod *cluster.Pod, container *cluster.Container, unrecord
 	case run != nil && run.Reason == "OOMKilled" && container.MemoryLimit > 0:
 		ending, remedy = "was OOMKilled at its memory limit of "+Quantity("memory", container.MemoryLimit), "Raise the memory limit, or find what uses the memory"
 	case run != nil && run.Reason == "OOMKilled":
-		ending = "has no memory limit, and was OOMKilled when node " + pod.NodeName + " ran out of memory"
+		ending = "was OOMKilled when node " + pod.NodeName + " ran out of memory. It has no memory limit"
 		remedy = "Raise its memory request to what it really uses, or find what uses the memory"
 	case probe != nil && (probe.Container == "" || probe.Container == container.Name):
 		ending, remedy = "fails its "+string(probeTopic)+" probe", "Correct the probe or give it more time, or find why the container does not answer"

@@ -262,7 +262,7 @@ var Failure = &Source{Name: "Failure", component: "the kubelet", wrapper: layers
 
 // Resize is the message of a pod's resize condition.
 var Resize = &Source{Name: "Resize", component: "the kubelet", wrapper: layers(), forms: []form{
-	{upstream: "pkg/kubelet/allocation/allocation_manager.go", pattern: pattern(`^Node didn't have enough capacity: <resource>, `), phrase: "the node's whole $1 is less than that"},
+	{upstream: "pkg/kubelet/allocation/allocation_manager.go", pattern: pattern(`^Node didn't have enough capacity: <resource>, `), phrase: "it asks for more $1 than the whole node has"},
 	{upstream: predicates, pattern: pattern(`^Node didn't have enough resource: <resource>, `), phrase: "the node has too little $1 left"},
 	{upstream: "pkg/kubelet/kuberuntime/kuberuntime_manager.go", pattern: pattern(`below current usage`),
 		phrase: "it uses more memory than the new limit", remedy: "Raise the limit again, or recreate the pod with the smaller size."},

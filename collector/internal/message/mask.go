@@ -14,10 +14,11 @@ var masks = []struct {
 	pattern *regexp.Regexp
 	with    string
 }{
-	// A command, beyond its first word. runc gives it twice, and crun puts it in backticks.
-	{pattern(`(exec: \\*"[^\s"\\]*).*?(\\*": (?:stat |eaccess |executable file|no such file|permission denied|is a directory)|$)`), "$1$2"},
+	// A command, beyond its first word. runc gives it twice, crun puts it in backticks, and Windows adds the environment.
+	{pattern(`((?:exec:|error finding executable) \\*"[^\s"\\]*).*?(\\*": (?:stat |eaccess |executable file|no such file|permission denied|is a directory)|$)`), "$1$2"},
 	{pattern(`": (?:stat|eaccess) .*?(: (?:no such file or directory|permission denied|not a directory|file name too long)|$)`), `"$1`},
 	{pattern("((?:executable file|open|the path) `[^\\s`]*)(?:.*(`)|.*)"), "$1$2"},
+	{pattern(` extra info: \{.*`), ""},
 	// The arguments of a mount.
 	{pattern(`Mounting arguments: .*?(\sOutput:|$)`), "$1"},
 	{pattern(`(\s(?:-o|--options))[ =]\S+`), "$1 …"},

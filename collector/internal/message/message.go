@@ -14,6 +14,7 @@ import (
 
 // Source is one place where messages appear, with the forms that they take there.
 type Source struct {
+	// Name tells it from the other sources.
 	Name string
 	// component is who wrote the message.
 	component string

@@ -145,6 +145,8 @@ func TestAQuotationIsMasked(t *testing.T) {
 		`image "svc:hunter2@r.example:5000/web@sha256:ab"`:                                      `image "r.example:5000/web@sha256:ab"`,
 		`has DB_PASSWORD=hunter2 and apiKey="hunter 2" and TIER=web`:                            `has DB_PASSWORD=… and apiKey=… and TIER=web`,
 		`{"token": "hunter2"} with Bearer hunter2hunter2`:                                       `{"token": …} with Bearer …`,
+		`error finding executable "db hunter2" in PATH [/bin]`:                                  `error finding executable "db`,
+		`cannot find the file. extra info: {"CommandLine":"db hunter2"}`:                        "cannot find the file.",
 		`setenv: invalid argument hunter2`:                                                      "",
 		// The end of what is read falls between the password and the @ that shows it to be one.
 		strings.Repeat(" ", longestRead-20) + "at https://svc:hunter2hunter2@host": "at …",
