@@ -2,7 +2,10 @@ package collector
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"io"
+	"log/slog"
 	"strings"
 	"time"
 
@@ -29,7 +32,8 @@ func (x *Exporter) readDumps() (missing cluster.KindSet, err error) {
 	if !moment.IsZero() {
 		x.clock = func() time.Time { return moment }
 	}
-	x.files.passedOver = contents.PassedOver
+	x.files.passedOver = contents.Skipped
+	x.noteUnchecked(contents.Unchecked)
 	x.noteCustomResources(contents.Custom)
 	return x.missingKinds(&contents), nil
 }
@@ -42,11 +46,12 @@ func (x *Exporter) missingKinds(contents *dump.Contents) cluster.KindSet {
 		needed |= referenced &^ cluster.Kinds(cluster.KindControllerRevision)
 	}
 	// What a dump has of a refused kind is used, since workloads show when they lack pods. Pods would wrongly seem to lack claims.
-	refused := contents.Refused & x.needs & (^contents.Present | cluster.Kinds(cluster.KindClaim))
+	partial := contents.Refused | contents.Unreadable
+	refused := partial & x.needs & (^contents.Present | cluster.Kinds(cluster.KindClaim))
 	lacking := referenced & x.needs &^ contents.Present &^ refused
 	x.files.absent = cluster.OptionalKinds & x.needs &^ (contents.Present | contents.Listed | refused)
-	x.files.unneeded, x.files.refused = lacking&^needed, contents.Refused
-	for kind := range refused.All() {
+	x.files.unneeded, x.files.refused = lacking&^needed, partial
+	for kind := range (refused & contents.Refused).All() {
 		x.config.Logger.Warn("The dump says that "+kind.String()+" objects could not be listed", "grant", "list on "+kind.Permission(), "left_out", metrics.LeftOutWithout[kind])
 	}
 	for kind := range (lacking & needed).All() {
@@ -60,6 +65,20 @@ func (x *Exporter) missingKinds(contents *dump.Contents) cluster.KindSet {
 		x.unseen = append(x.unseen, `what the dump's "Error from server" lines stand for`)
 	}
 	return refused | lacking | x.files.absent
+}
+
+func (x *Exporter) noteUnchecked(files []dump.UncheckedFile) {
+	const named = 5
+	for i, file := range files {
+		level := slog.LevelDebug
+		if i < named {
+			level, x.unseen = slog.LevelWarn, append(x.unseen, "the unreadable file "+file.Name)
+		}
+		x.config.Logger.Log(context.Background(), level, "A file cannot be read, and is left unchecked", "file", file.Name, "err", file.Cause)
+	}
+	if len(files) > named {
+		x.unseen = append(x.unseen, fmt.Sprintf("other unreadable files (%d)", len(files)-named))
+	}
 }
 
 func (x *Exporter) noteCustomResources(found map[convert.CustomResource]bool) {

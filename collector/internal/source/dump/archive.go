@@ -38,12 +38,12 @@ func (r *Reader) readTar(content io.Reader) error {
 		if err := r.countObject(); err != nil {
 			return err
 		}
-		if member.FileInfo().Mode().IsRegular() && member.Typeflag != tar.TypeXGlobalHeader && !r.passesOver(member.Name) {
+		if member.Typeflag != tar.TypeDir && member.Typeflag != tar.TypeXGlobalHeader && !r.skips(member.Name, member.Typeflag != tar.TypeLink && member.FileInfo().Mode().IsRegular()) {
 			if err := r.readMember(member.Name, archive); err != nil {
 				return err
 			}
 		}
-		// A file that is passed over has to be decompressed too, so it counts.
+		// A file that is skipped has to be decompressed too, so it counts.
 		if _, err := io.Copy(io.Discard, metered{archive, r}); err != nil {
 			return err
 		}
@@ -84,7 +84,7 @@ func (r *Reader) readZip(input io.Reader) error {
 			return err
 		}
 		name := strings.ReplaceAll(member.Name, `\`, "/") // as PowerShell writes them
-		if !member.Mode().IsRegular() || strings.HasSuffix(name, "/") || r.passesOver(name) {
+		if member.Mode().IsDir() || strings.HasSuffix(name, "/") || r.skips(name, member.Mode().IsRegular()) {
 			continue
 		}
 		content, err := member.Open()
@@ -99,9 +99,12 @@ func (r *Reader) readZip(input io.Reader) error {
 }
 
 func (r *Reader) readMember(name string, input io.Reader) error {
+	from := file{name: name, path: "/" + name, bundled: true}
 	content, err := gunzip(input)
 	if err == nil {
-		err = r.readText(file{name: name, path: "/" + name, bundled: true}, content)
+		err = r.readText(from, content)
+	} else {
+		err = r.leaveUnchecked(from, err)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)

@@ -33,7 +33,6 @@ func (b bundle) tar() string {
 	var buffer bytes.Buffer
 	writer := tar.NewWriter(&buffer)
 	testkit.Must(writer.WriteHeader(&tar.Header{Name: "folder.json/", Typeflag: tar.TypeDir}))
-	testkit.Must(writer.WriteHeader(&tar.Header{Name: "link.json", Typeflag: tar.TypeSymlink, Linkname: "elsewhere"}))
 	for _, name := range slices.Sorted(maps.Keys(b)) {
 		testkit.Must(writer.WriteHeader(&tar.Header{Name: name, Size: int64(len(b[name]))}))
 		testkit.Get(io.WriteString(writer, b[name]))
@@ -139,8 +138,8 @@ func TestBundlesGiveTheSameObjects(t *testing.T) {
 			for _, path := range files.with(clutter).saved(t) {
 				var reader Reader
 				got, err := readAll(&reader, path)
-				if difference := gocmp.Diff(want, got); err != nil || difference != "" || len(reader.PassedOver) != len(clutter) {
-					t.Errorf("%s: %v, passed over %q %.1000s", path, err, reader.PassedOver, difference)
+				if difference := gocmp.Diff(want, got); err != nil || difference != "" || len(reader.Skipped)+len(reader.Unchecked) != len(clutter) || len(reader.Unchecked) != 5 {
+					t.Errorf("%s: %v, skipped %q, unchecked %v %.1000s", path, err, reader.Skipped, reader.Unchecked, difference)
 				}
 			}
 		})
@@ -149,22 +148,13 @@ func TestBundlesGiveTheSameObjects(t *testing.T) {
 
 const node = `{"kind": "Node", "metadata": {"name": "a"}}`
 
-func TestABrokenFileOfOursEndsABundle(t *testing.T) {
+func TestAFileThatBreaksBesideOurKindsEndsABundle(t *testing.T) {
 	for name, content := range map[string]string{
-		"cut.json":         `{"apiVersion": "v1", "kind": "PodList", "items": [{"metadata": {"na`,
-		"cut-list.json":    `{"kind": "List", "items": [{"apiVersion": "v1", "kind": "Pod", "metadata": {"na`,
-		"cut.yaml":         "apiVersion: v1\nitems:\n- kind: Pod\n  metadata: {name: a}\n",
-		"pods.yaml":        "apiVersion: v1\nitems:\n- metadata: {name: a}\n",
-		"pods/shop.json":   `[{"meta`,
-		"pod/shop/a.json":  `{"metadata": {"name": "a"}, "spec": {`,
-		"typed.yaml":       "items:\n- ip: ***HIDDEN***\nkind: PodList\n",
-		"redacted.yaml":    "apiVersion: v1\nip: ***HIDDEN***\nkind: Pod\n",
-		"later.yaml":       "kind: Widget\nip: ***HIDDEN***\n---\nkind: Pod\nmetadata: {name: a}\n",
-		"later.json":       "{\"level\": oops}\n{\"kind\": \"Pod\", \"metadata\": {\"name\": \"a\"}}\n",
+		"cut.json":         `{"kind": "List", "items": [` + node + `, {"metadata": {"na`,
+		"redacted.yaml":    "kind: Pod\nmetadata: {name: a}\n---\nip: ***HIDDEN***\n",
 		"wrong-type.json":  `{"kind": "Deployment", "metadata": {"name": "a"}, "spec": {"replicas": "many"}}`,
-		"damaged.json.gz":  zipped(strings.Repeat(node, 100))[:30],
-		"key-twice.yaml":   "kind: Pod\nspec: {}\nspec: {}\n",
 		"half-object.yaml": "kind: Pod\nmetadata: {name: a}\n---\nspec: {}\n",
+		"later.yaml":       "spec: {}\n---\nkind: Pod\nmetadata: {name: a}\n",
 	} {
 		for _, path := range (bundle{"a.json": node, name: content}).saved(t) {
 			if _, err := objectsAt(path, ""); !strings.Contains(fmt.Sprint(err), name+": ") {
@@ -174,12 +164,42 @@ func TestABrokenFileOfOursEndsABundle(t *testing.T) {
 	}
 }
 
+func TestAnyOtherBrokenFileIsNamedAsUnchecked(t *testing.T) {
+	for _, broken := range []struct {
+		name, content, cause string
+		kinds                cluster.KindSet
+	}{
+		{"cut.json", `{"apiVersion": "v1", "kind": "PodList", "items": [{"metadata": {"na`, "cut short", 0},
+		{"cut.yaml", "apiVersion: v1\nitems:\n- kind: Pod\n  metadata: {name: a}\n", "cut short", 0},
+		{"pvcs/shop.json", `[{"meta`, "cut short", cluster.Kinds(cluster.KindClaim)},
+		{"nodes/a/cpus.json", `{"cpus": oops}`, "invalid JSON", 0},
+		{"redacted.yaml", "apiVersion: v1\nip: ***HIDDEN***\nkind: Pod\n", "line 2: invalid YAML", 0},
+		{"key-twice.yaml", "kind: Pod\nspec: {}\nspec: {}\n", "given twice", 0},
+		{"damaged.json.gz", zipped(strings.Repeat(node, 100))[:30], "damaged", 0},
+		{"header.json.gz", "\x1f\x8b", "damaged", 0},
+		{"packed.json", xz, "no format that can be read", 0},
+		{"vast.json", `{"padding": "` + strings.Repeat("x", 5<<20) + `"}`, "limit of 4 MiB", 0},
+	} {
+		for _, path := range (bundle{broken.name: broken.content, "z.json": node}).saved(t) {
+			var reader Reader
+			objects, err := readAll(&reader, path)
+			if err != nil || len(objects) != 1 || len(reader.Unchecked) != 1 || len(reader.Skipped) != 0 || reader.Unreadable != broken.kinds ||
+				!strings.HasSuffix(reader.Unchecked[0].Name, broken.name) || !strings.Contains(reader.Unchecked[0].Cause.Error(), broken.cause) {
+				t.Errorf("%s in %s: %v, %d objects, %+v", broken.name, filepath.Base(path), err, len(objects), reader.Notes)
+			}
+		}
+		if _, err := objectsAt(bundle{broken.name: broken.content}.folder(t), ""); !strings.Contains(fmt.Sprint(err), broken.cause) {
+			t.Errorf("%s alone: %v", broken.name, err)
+		}
+	}
+}
+
 func TestBrokenArchives(t *testing.T) {
 	files := bundle{"a.json": node, "b.json": node}
 	compressed := zipped(files.tar())
 	for archive, want := range map[string]string{
-		files.tar()[:4*512]:                         "cut short", // between its two files
-		files.tar()[:3*512+10]:                      "cut short",
+		files.tar()[:3*512]:                         "cut short", // between its two files
+		files.tar()[:2*512+10]:                      "cut short",
 		compressed[:len(compressed)-4]:              "cut short",
 		files.zip()[:100]:                           "cut short",
 		bundle{"logs/app.log": "text"}.tar():        "holds no Kubernetes objects",
@@ -211,7 +231,7 @@ func TestLimitsCoverAWholeArchive(t *testing.T) {
 
 func TestManifestsInABundleAreNotPods(t *testing.T) {
 	sink, files := newSink(), bundle{"a.json": node, "host/manifests/etcd.yaml": "kind: Pod\nmetadata: {name: etcd}\nspec: {}\nstatus: {}\n"}
-	if contents := testkit.Get(Load([]string{files.folder(t)}, nil, sink, nil)); sink.Store.Count(cluster.KindPod) != 0 || len(contents.PassedOver) != 1 {
+	if contents := testkit.Get(Load([]string{files.folder(t)}, nil, sink, nil)); sink.Store.Count(cluster.KindPod) != 0 || len(contents.Skipped) != 1 {
 		t.Errorf("got %+v", contents)
 	}
 }

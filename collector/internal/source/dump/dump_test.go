@@ -133,6 +133,9 @@ func objectsAt(path, standardInput string) ([]string, error) {
 
 const containerLog = "==== START logs for container app of pod shop/web ====\n{\"level\": broken\n---\nkind: Pod\nno newline==== END logs for container app of pod shop/web ====\n"
 
+// smallObjects makes the sample's lists count as vast.
+var smallObjects = limits{bytes: defaultLimits.bytes, objects: defaultLimits.objects, objectBytes: 8 << 10}
+
 func TestEveryFormGivesTheSameObjects(t *testing.T) {
 	objects := sample()
 	want := testkit.Get(objectsAt("-", string(fixture.Demo().JSON())))
@@ -181,9 +184,14 @@ func TestEveryFormGivesTheSameObjects(t *testing.T) {
 		"unknown fields":         strings.ReplaceAll(plain, "\n  spec:\n", "\n  future: {a: [1]}\n  spec:\n    novel: true\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := objectsAt("-", text)
-			if difference := cmp.Diff(want, got); err != nil || difference != "" {
-				t.Errorf("%v %.1000s", err, difference)
+			for _, limits := range []limits{defaultLimits, smallObjects} {
+				if limits == smallObjects && (name == "a list of lists" || name == "flow-style YAML") {
+					continue // these are always read whole
+				}
+				got, err := readAll(&Reader{Stdin: strings.NewReader(text), limits: limits}, "-")
+				if difference := cmp.Diff(want, got); err != nil || difference != "" {
+					t.Errorf("with %+v: %v %.1000s", limits, err, difference)
+				}
 			}
 		})
 	}
@@ -226,6 +234,31 @@ func TestAnchorsReachAcrossItems(t *testing.T) {
 	}
 }
 
+func TestAVastListGetsPlaceAndCause(t *testing.T) {
+	start := "# a comment\napiVersion: v1\nitems:\n" + strings.Repeat("- kind: Pod\n  metadata: &name {name: a}\n", 1000)
+	for rest, want := range map[string]string{
+		"": "line 2003: the list ends without its kind",
+		"- kind: Pod\n  metadata: *name\nkind: List\n": "line 2004: invalid YAML: unknown anchor; in a list of over",
+		"- kind: Pod\n  a: b\n   c: d\nkind: List\n":   "line 2006: invalid YAML",
+		"- kind: Pod\n  spec: []\nkind: List\n":        `line 2004: Pod "": json: cannot unmarshal array`,
+		"kind: List\na: b\na: c\n":                     `line 2006: the key "a" is given twice`,
+	} {
+		if _, err := readAll(&Reader{Stdin: strings.NewReader(start + rest), limits: smallObjects}, "-"); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestTheLargestObjectThatAServerStoresIsRead(t *testing.T) {
+	variables := slices.Repeat([]object{{"name": "NAME", "value": "a,b,c,d,e,f,g,h,i,j"}}, 50_000)
+	pods := listOf([]object{{"kind": "Pod", "spec": object{"containers": []object{{"env": variables}}}}})
+	for _, text := range []string{asJSON(pods), asYAML(pods)} {
+		if got, err := objectsAt("-", text); err != nil || strings.Count(got[0], "NAME") != len(variables) {
+			t.Errorf("for %.20q: %v", text, err)
+		}
+	}
+}
+
 func aliasBomb() string {
 	text := "kind: Pod\na0: &a0 [lol, lol]\n"
 	for i := 1; i < 60; i++ {
@@ -234,7 +267,11 @@ func aliasBomb() string {
 	return text
 }
 
-const secret = "hunter2"
+const (
+	secret = "hunter2"
+	// xz is how such a file starts.
+	xz = "\xfd7zXZ\x00\x00\x04"
+)
 
 var brokenFiles = []struct{ text, want string }{
 	{"", "holds no Kubernetes objects"},
@@ -243,12 +280,11 @@ var brokenFiles = []struct{ text, want string }{
 	{"apiVersion: v1\napiVersion: v1\nkind: Pod\n", `line 2: the key "apiVersion" is given twice`},
 	{"apiVersion: v1\nkind: Pod\nmetadata: {name: a}\napiVersion: v1\nspec: {}\n", `line 4: the key "apiVersion" is given twice`},
 	{"kind: Pod\r---\rkind: Node\r", "lines end in CR alone"},
-	{"```yaml\nkind: Pod\n```\n", "line 1 has a Markdown code fence"},
-	{"# web\napiVersion:\u00a0v1\nkind: Pod\n", "line 2 has a no-break space"},
-	{"items:\n- apiVersion: v1\n\tkind: Pod\nkind: List\n", "line 3 has a tab for indentation"},
+	{"```yaml\nkind: Pod\n```\n", "line 1: invalid YAML: found character that cannot start any token"},
+	{"items:\n- apiVersion: v1\n\tkind: Pod\nkind: List\n", "line 3: invalid YAML: found a tab character"},
 	{"  kind: Pod\nspec: {}\n", "invalid YAML"},
 	{"{kind: Pod}\n{kind: Node}\n", "invalid YAML"},
-	{"kind: Pod\n---" + secret + "\n", "line 2: invalid YAML"},
+	{"kind: Pod\n---" + secret + "\n", "line 3: invalid YAML"},
 	{"kind: Pod\nspec: {{ " + secret + " }}\n", "invalid map key"},
 	{"kind: Pod\nspec: {~: " + secret + "}\n", "unsupported map key"},
 	{"kind: Pod\nspec: !!int " + secret + "\n", "cannot decode"},
@@ -263,13 +299,21 @@ var brokenFiles = []struct{ text, want string }{
 	{"{\"items\": [\n{},\n{\"metadata\": {\"name\": \"a\"},\n\"spec\": {\"replicas\": \"" + secret + "\"}}\n], \"kind\": \"DeploymentList\"}", `line 3: Deployment "a": json: cannot unmarshal string into Go struct field DeploymentSpec.spec.replicas`},
 	{"kind: Pod\nspec: *" + secret + "\n", "unknown anchor"},
 	{zipped(strings.Repeat("# padding\n", 1000))[:40], "gzip data is damaged or cut short"},
-	{"\x00\x01\x02binary", "invalid YAML"},
+	{xz, "no format that can be read. Those are JSON and YAML"},
+	{xz + strings.Repeat("x", 5<<20), "no format that can be read"},
+	{zipped(zipped("kind: Pod")), "no format that can be read"},
+	{utf16("kind: Pod\n", unicode.LittleEndian)[2:], "UTF-16 with a byte-order mark"},
 	{aliasBomb(), "excessive aliasing"},
 	{"kind: Pod\nspec: &self [*self]\n", "invalid YAML"},
 	{"kind: Pod\nspec: &self {<<: *self}\n", "invalid YAML"},
 	{"kind: Pod\nspec: " + strings.Repeat("[", 20_000), "deeper than the limit"},
 	{`{"kind": "Pod", "spec": ` + strings.Repeat("[", 20_000), "deeper than the limit"},
-	{zipped(strings.Repeat(" ", 40<<20)), "larger than the limit of 32 MiB"},
+	{zipped(`{"kind": "Pod", "spec": {"containers": [` + strings.Repeat("{},", 2<<20) + "{}]}}"), "larger than the limit of 4 MiB"},
+	{zipped(`{"items": [{"kind": "Pod", "spec": {"containers": [` + strings.Repeat("{},\n", 2<<20) + "{}]}}]}"), "larger than the limit of 4 MiB"},
+	{zipped("kind: Pod\nspec: {containers: [" + strings.Repeat("{},", 2<<20) + "]}"), "line 1: one object"},
+	{zipped("items:\n- kind: Pod\n- kind: Pod\n  spec:\n    containers:\n" + strings.Repeat("    - {}\n", 1<<19)), "line 3: one object"},
+	{`{"kind": "Pod", "spec": {"containers": [` + strings.Repeat("0,", mostEntries) + "0]}}", "more entries than the limit of 100000"},
+	{"kind: Pod\nspec: {containers: [" + strings.Repeat("~,", mostEntries) + "~]}", "more entries than the limit of 100000"},
 }
 
 func TestBrokenFileGetsNamePlaceAndCause(t *testing.T) {
@@ -317,7 +361,7 @@ func TestMemoryFollowsRecordsNotText(t *testing.T) {
 			return int64(stats.HeapAlloc)
 		}
 		before, seen, grown := heap(), 0, int64(0)
-		reader := Reader{Stdin: io.MultiReader(append(parts, strings.NewReader(form[2]))...), Visit: func(Object) (bool, error) {
+		reader := Reader{Stdin: io.MultiReader(append(parts, strings.NewReader(form[2]))...), limits: limits{1 << 30, 1000, 4 * itemSize}, Visit: func(Object) (bool, error) {
 			if seen++; seen == 1 || seen == items {
 				grown = max(grown, heap()-before)
 			}
@@ -355,7 +399,7 @@ func readsOrExplains(t *testing.T, data []byte) {
 	}
 	reader := Reader{
 		Stdin: bytes.NewReader(data), Visit: newLoader(sink, nil).visit,
-		limits: limits{bytes: 1 << 20, objectBytes: 1 << 18, objects: 1000, aliasBytes: 1 << 16},
+		limits: limits{bytes: 1 << 20, objectBytes: 1 << 12, objects: 1000},
 	}
 	if err := reader.Read("-"); err != nil && !strings.HasPrefix(err.Error(), "standard input: ") {
 		t.Errorf("the error does not name the file: %v", err)

@@ -1,6 +1,9 @@
 package dump
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -8,13 +11,45 @@ import (
 // limits hold for one file, or for an archive with all of its files.
 // A dump of 150,000 pods is about 3 GiB of JSON in 200,000 objects.
 type limits struct {
-	bytes       int64
-	objects     int
+	bytes   int64
+	objects int
+	// objectBytes also bounds what aliases add to a document. The API server accepts at most 3 MiB, and stores half of that.
 	objectBytes int
-	aliasBytes  int // what aliases may add to one object
 }
 
-var defaultLimits = limits{bytes: 16 << 30, objects: 5_000_000, objectBytes: 32 << 20, aliasBytes: 4 << 20}
+var defaultLimits = limits{bytes: 16 << 30, objects: 5_000_000, objectBytes: 4 << 20}
+
+func (l limits) errTooLarge() error {
+	return fmt.Errorf("one object, or a list that is neither JSON nor block-style YAML, is larger than the limit of %d MiB", l.objectBytes>>20)
+}
+
+// mostEntries bounds the lists in one object. Two bytes of text there can become a struct of 400.
+const mostEntries = 100_000
+
+func checkEntries(raw []byte) error {
+	if bytes.Count(raw, []byte(",")) < mostEntries {
+		return nil
+	}
+	decoder, inList, entries := json.NewDecoder(bytes.NewReader(raw)), []bool{false}, 0
+	decoder.UseNumber()
+	for entries <= mostEntries {
+		token, err := decoder.Token()
+		if err != nil { // the end, since the text is valid
+			return nil
+		}
+		if token == json.Delim(']') || token == json.Delim('}') {
+			inList = inList[:len(inList)-1]
+			continue
+		}
+		if inList[len(inList)-1] {
+			entries++
+		}
+		if _, opens := token.(json.Delim); opens {
+			inList = append(inList, token == json.Delim('['))
+		}
+	}
+	return fmt.Errorf("its lists have more entries than the limit of %d", mostEntries)
+}
 
 // usage is what has been counted against the limits.
 type usage struct {
@@ -32,12 +67,19 @@ func (r *Reader) countObject() error {
 	return nil
 }
 
+// spent reports whether a limit on the whole file or archive has been passed.
+func (r *Reader) spent() bool {
+	return r.used.objects > r.limits.objects || r.used.bytes > r.limits.bytes
+}
+
+var errAliases = errors.New("aliases expand past the limit")
+
 // countAliased lets sharing multiply the size of the text, but not without bound.
 func (r *Reader) countAliased(size int) error {
 	const allowedGrowth = 100
 	r.used.aliased += int64(size)
-	if size > r.limits.aliasBytes || r.used.aliased > 16*int64(r.limits.aliasBytes)+allowedGrowth*r.used.bytes {
-		return fmt.Errorf("aliases expand past the limit of %d MiB an object, or %d times the size of the text", r.limits.aliasBytes>>20, allowedGrowth)
+	if size > r.limits.objectBytes || r.used.aliased > 16*int64(r.limits.objectBytes)+allowedGrowth*r.used.bytes {
+		return fmt.Errorf("%w of %d MiB a document, or %d times the size of the text", errAliases, r.limits.objectBytes>>20, allowedGrowth)
 	}
 	return nil
 }

@@ -65,6 +65,9 @@ func Load(paths []string, stdin io.Reader, sink *convert.Sink, custom []convert.
 		if l.LastKind != "" {
 			message += fmt.Sprintf("; its last object is of kind %q", l.LastKind)
 		}
+		if len(l.Unchecked) > 0 {
+			message += fmt.Sprintf("; %s cannot be read: %v", l.Unchecked[0].Name, l.Unchecked[0].Cause)
+		}
 		return Contents{}, errors.New(message)
 	}
 	return l.Contents, nil
@@ -79,7 +82,7 @@ func (l *loader) visit(found Object) (wanted bool, err error) {
 		return l.addCustom(found)
 	}
 	object := kind.New()
-	if err := kubejson.Unmarshal(found.JSON, object); err != nil {
+	if err := decode(found.JSON, object); err != nil {
 		return true, err
 	}
 	if found.Bundled && neverApplied(kind, object, found.JSON) {
@@ -136,7 +139,7 @@ func (l *loader) addEvent(found Object) error {
 		Note                    string                  `json:"note"`
 		DeprecatedLastTimestamp metav1.Time             `json:"deprecatedLastTimestamp"`
 	}
-	if err := kubejson.Unmarshal(found.JSON, &either); err != nil {
+	if err := decode(found.JSON, &either); err != nil {
 		return err
 	}
 	if either.Regarding != nil {

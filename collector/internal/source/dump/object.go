@@ -17,7 +17,6 @@ import (
 type Object struct {
 	APIVersion, Kind string
 	cluster.Key
-	// JSON is valid until Visit returns.
 	JSON []byte
 	// Bundled is set if it comes from a folder or an archive.
 	Bundled bool
@@ -92,8 +91,12 @@ func (p *parser) object(raw []byte, head header, depth int) error {
 	}
 	p.reader.found, p.reader.LastKind = p.reader.found+1, head.Kind
 	key := cluster.Key{Namespace: head.Metadata.Namespace, Name: head.Metadata.Name}
-	wanted, err := p.reader.Visit(Object{APIVersion: head.APIVersion, Kind: head.Kind, Key: key, JSON: raw, Bundled: p.file.bundled})
-	p.ours = p.ours || wanted || err != nil
+	err := checkEntries(raw)
+	if err == nil {
+		var wanted bool
+		wanted, err = p.reader.Visit(Object{APIVersion: head.APIVersion, Kind: head.Kind, Key: key, JSON: raw, Bundled: p.file.bundled})
+		p.ours = p.ours || wanted || err != nil
+	}
 	switch {
 	case errors.Is(err, ErrNoName) && p.repeatedKey != nil:
 		return p.repeatedKey
@@ -113,7 +116,7 @@ func (p *parser) noteList(head header) {
 func (p *parser) nestedList(raw []byte, head header, depth int) error {
 	const deepestList = 8
 	if depth > deepestList {
-		return p.broken(fmt.Errorf("lists are nested deeper than the limit of %d", deepestList), raw)
+		return fmt.Errorf("lists are nested deeper than the limit of %d", deepestList)
 	}
 	var list struct {
 		Items []json.RawMessage `json:"items"`
@@ -145,7 +148,6 @@ func (l *list) noteFields(raw []byte) error {
 }
 
 func (l *list) add(raw []byte, line int) error {
-	l.parser.text.mark()
 	if err := l.parser.reader.countObject(); err != nil {
 		return err
 	}
@@ -165,13 +167,9 @@ func (l *list) item(raw []byte, line int) error {
 	return atLine(line, l.parser.item(raw, l.head.itemHeader(), 1))
 }
 
-// finish decodes the items that had to wait for the list's kind. YAML has no closing bracket, so mayBeCut is set for it.
-func (l *list) finish(mayBeCut bool) error {
-	switch {
-	case l.head.Kind == "" && mayBeCut && (l.head.APIVersion != "" || !l.parser.byPath.found):
-		l.parser.ours = l.parser.ours || l.parser.byPath.found
-		return l.parser.setAside(errors.New("the list ends without its kind, so the file is probably cut short"))
-	case l.head.Kind != "" && !l.head.isList():
+// finish decodes the items that had to wait for the list's kind.
+func (l *list) finish() error {
+	if l.head.Kind != "" && !l.head.isList() {
 		l.parser.reader.found, l.parser.reader.LastKind = l.parser.reader.found+1, l.head.Kind
 		return nil
 	}

@@ -1,17 +1,11 @@
 package dump
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"strings"
-
-	storagev1 "k8s.io/api/storage/v1"
-
-	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
 
 // placedError is an error with the line at which it arose.
@@ -47,19 +41,30 @@ type parser struct {
 	repeatedKey error
 }
 
+var errFormat = errors.New("it is in no format that can be read. Those are JSON and YAML in UTF-8 or in UTF-16 with a byte-order mark, " +
+	"tar and zip archives of such files, and gzip. Unpack anything else first")
+
+// readText reads one file. In a bundle, one that is broken ends the reading only if it has shown a kind that is read.
 func (r *Reader) readText(from file, content io.Reader) error {
 	p := parser{reader: r, text: newText(content, r), file: from}
+	if p.text.isBinary() {
+		return r.leaveUnchecked(from, errFormat)
+	}
 	if !r.Manifests {
 		p.byPath = kindOfPath(from.path)
 	}
-	if err := p.readDocuments(); err != nil {
-		return atLine(p.text.line, err)
+	err := p.readDocuments()
+	switch err = atLine(p.text.line, err); {
+	case err != nil && p.ours:
+		return err
+	case err != nil:
+		return r.leaveUnchecked(from, err)
 	}
 	if !r.Manifests {
 		r.found += p.text.chatter.errors
 	}
 	if !p.ours && p.text.chatter.errors == 0 && (!r.Manifests || from.bundled) {
-		r.PassedOver = append(r.PassedOver, from.name)
+		r.Skipped = append(r.Skipped, from.name)
 	}
 	return nil
 }
@@ -69,13 +74,12 @@ var startOfJSON = regexp.MustCompile(`^\s*(\[\s*)?(\{\s*["}]|\])`)
 
 func (p *parser) readDocuments() error {
 	for {
-		p.text.mark()
 		content, err := p.text.skipToContent()
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
-			err = p.broken(err, nil)
+			return err
 		case (content[0] == '{' || content[0] == '[') && startOfJSON.Match(p.text.peek()):
 			err = p.readJSON()
 		default:
@@ -90,47 +94,12 @@ func (p *parser) readDocuments() error {
 	}
 }
 
-// setAside holds an error back in a bundle, which is full of files that are not ours to judge.
-// The error still ends the reading if the file holds one of our kinds, before or after it.
+// setAside holds back the error for a value that is no Kubernetes object, of which bundles are full.
+// It still ends the reading if the file holds one of our kinds, before or after it.
 func (p *parser) setAside(err error) error {
-	if !p.file.bundled || p.reader.Manifests || p.text.failure != nil || p.reader.used.objects > p.reader.limits.objects {
+	if !p.file.bundled || p.reader.Manifests {
 		return err
 	}
 	p.problem = cmp.Or(p.problem, atLine(p.text.line, err))
 	return nil
-}
-
-// broken sets aside the error of a text that cannot be parsed. Its path or its kind field may still show it to be ours.
-func (p *parser) broken(err error, text []byte) error {
-	kind, found := cluster.LookupKind(outermostType(text))
-	if named := p.byPath; !found && named.found && (!named.loose || bytes.Contains(text, []byte("metadata"))) {
-		kind, found = named.kind, true
-	}
-	// Events decide no verdict, and bundles have logs by that name.
-	p.ours = p.ours || found && kind != cluster.KindEvent
-	return p.setAside(err)
-}
-
-var typeField = regexp.MustCompile(`\b(kind|apiVersion)["']?[ \t]*:[ \t]*["']?([\w./-]+)`)
-
-// outermostType finds the least indented type, since the others belong to references such as ownerReferences.
-// A plain List says nothing, so the type of its first item counts.
-func outermostType(text []byte) (apiVersion, kind string) {
-	leastIndent, versions := len(text), map[int]string{}
-	for line := range bytes.Lines(text) {
-		indent := len(line) - len(bytes.TrimLeft(line, " -"))
-		for _, match := range typeField.FindAllSubmatch(line, 4) {
-			switch value := string(match[2]); {
-			case string(match[1]) == "apiVersion":
-				versions[indent] = cmp.Or(versions[indent], value)
-			case value != "List" && indent < leastIndent:
-				kind, leastIndent = strings.TrimSuffix(value, "List"), indent
-			}
-		}
-	}
-	// A built-in group may be that of the list or of a reference, so only a custom one tells against the kind.
-	if version := versions[leastIndent]; strings.Contains(cluster.APIGroup(version), ".") && !strings.HasPrefix(version, storagev1.GroupName) {
-		return version, kind
-	}
-	return "", kind
 }

@@ -26,7 +26,7 @@ type Reader struct {
 	Stdin io.Reader
 	// Visit reports whether the object is of a kind that it reads. Its errors end the reading.
 	Visit func(Object) (wanted bool, err error)
-	// Manifests makes every broken file an error, and passes over kustomization files.
+	// Manifests makes every broken file an error, and skips kustomization files.
 	Manifests bool
 	Notes
 
@@ -38,8 +38,11 @@ type Reader struct {
 
 // Notes is what files show beside their objects.
 type Notes struct {
-	// PassedOver names the files that hold nothing that Visit wants.
-	PassedOver []string
+	// Skipped names the files that hold nothing that Visit wants.
+	Skipped []string
+	// Unchecked holds the files of a bundle that cannot be read, and Unreadable the kinds that their paths name.
+	Unchecked  []UncheckedFile
+	Unreadable cluster.KindSet
 	// Listed holds the kinds that have a list of their own, such as a PodList, even an empty one.
 	Listed cluster.KindSet
 	// LastKind is the kind of the last object, whether it was wanted or not.
@@ -49,22 +52,45 @@ type Notes struct {
 	OtherErrors int
 }
 
+// UncheckedFile is a file that may hold anything.
+type UncheckedFile struct {
+	Name  string
+	Cause error
+}
+
+// leaveUnchecked notes a file of a bundle that cannot be read. For any other file it returns the cause.
+func (r *Reader) leaveUnchecked(from file, cause error) error {
+	if !from.bundled || r.Manifests || r.spent() {
+		return cause
+	}
+	r.Unchecked = append(r.Unchecked, UncheckedFile{from.name, cause})
+	if named := kindOfPath(from.path); named.found && !named.loose {
+		r.Unreadable |= cluster.Kinds(named.kind)
+	}
+	return nil
+}
+
 // Read visits the objects in a file, a folder, an archive or standard input.
 func (r *Reader) Read(path string) error {
 	if r.limits == (limits{}) {
 		r.limits = defaultLimits
 	}
 	if r.Manifests && isKustomization(path) {
-		r.PassedOver = append(r.PassedOver, path)
+		r.Skipped = append(r.Skipped, path)
 		return nil
 	}
 	r.found = 0
+	unchecked := len(r.Unchecked)
 	name, read := path, r.readPath
 	if path == StandardInput {
 		name, read = "standard input", func(name string) error { return r.readInput(file{name: name}, r.Stdin) }
 	}
 	if err := read(name); err != nil || r.found > 0 {
 		return err
+	}
+	if len(r.Unchecked) > unchecked {
+		first := r.Unchecked[unchecked]
+		return fmt.Errorf("%s: it holds no Kubernetes objects that can be read; %s: %w", name, first.Name, first.Cause)
 	}
 	if r.Manifests {
 		return fmt.Errorf("%s: it holds no Kubernetes objects", name)
@@ -85,28 +111,35 @@ func (r *Reader) readPath(path string) error {
 	if err != nil {
 		return err
 	}
-	if !info.IsDir() {
+	if !info.IsDir() { // it may be a pipe, as from a shell's <(...)
 		return r.open(path, false)
 	}
 	// The separator makes the walk follow a link to a folder.
 	return filepath.WalkDir(path+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || r.passesOver(path) {
-			return err
+		if err != nil {
+			return r.leaveUnchecked(file{name: path, path: filepath.ToSlash(path), bundled: true}, err)
+		}
+		if entry.IsDir() {
+			return nil
+		}
+		// A link counts as its target. Opening a pipe or a device could block for ever.
+		if target, err := os.Stat(path); r.skips(path, err == nil && target.Mode().IsRegular()) {
+			return nil
 		}
 		return r.open(path, true)
 	})
 }
 
-// passesOver notes a file that is not to be opened, such as a log or the "._" files that macOS adds to archives.
-func (r *Reader) passesOver(path string) bool {
+// skips notes a file that is not to be opened, such as a log or the "._" files that macOS adds to archives.
+func (r *Reader) skips(path string, regular bool) bool {
 	name := filepath.Base(path)
 	switch filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")) {
 	case ".json", ".yaml", ".yml":
-		if !strings.HasPrefix(name, "._") && (!r.Manifests || !isKustomization(name)) {
+		if regular && !strings.HasPrefix(name, "._") && (!r.Manifests || !isKustomization(name)) {
 			return false
 		}
 	}
-	r.PassedOver = append(r.PassedOver, path)
+	r.Skipped = append(r.Skipped, path)
 	return true
 }
 
@@ -120,12 +153,13 @@ func (r *Reader) open(path string, bundled bool) error {
 	if err != nil {
 		return err
 	}
+	from := file{name: path, path: filepath.ToSlash(absolute), bundled: bundled}
 	input, err := os.Open(path)
 	if err != nil {
-		return err
+		return r.leaveUnchecked(from, err)
 	}
 	defer func() { _ = input.Close() }() // only read from
-	return r.readInput(file{name: path, path: filepath.ToSlash(absolute), bundled: bundled}, input)
+	return r.readInput(from, input)
 }
 
 // readInput reads what the limits cover as a whole: one file, or an archive with all of its files.
@@ -134,6 +168,7 @@ func (r *Reader) readInput(from file, input io.Reader) error {
 	content, err := gunzip(input)
 	switch {
 	case err != nil:
+		err = r.leaveUnchecked(from, err)
 	case isZip(content):
 		err = r.readZip(input)
 	case isTar(content):

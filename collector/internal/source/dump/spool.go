@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"slices"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -41,13 +40,12 @@ func (s *spool) drain(handle func(raw []byte, line int) error) error {
 		return err
 	}
 	reader := flate.NewReader(&s.compressed)
-	var raw []byte
 	for range s.count {
 		var entry spoolEntry
 		if err := binary.Read(reader, binary.LittleEndian, &entry); err != nil {
 			return err
 		}
-		raw = slices.Grow(raw[:0], int(entry.Size))[:entry.Size]
+		raw := make([]byte, entry.Size)
 		if _, err := io.ReadFull(reader, raw); err != nil {
 			return err
 		}

@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
+	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -15,24 +16,19 @@ import (
 
 // text is a file's content as UTF-8, a line at a time, with what kubectl prints around its data blanked out.
 type text struct {
-	source      *bufio.Reader
-	chatter     chatter
-	objectBytes int
+	source  *bufio.Reader
+	chatter chatter
 	// pending is the unread part of the current line.
 	pending []byte
 	// line is the number of the line that was read last.
 	line int
-	// sinceMark counts the bytes of the object being read.
-	sinceMark int
-	// failure is the error that keeps the rest from being read at all.
-	failure error
 	// startsLine is set while pending begins where its line does.
 	startsLine, midLine, blanking bool
 }
 
 func newText(content io.Reader, reader *Reader) *text {
 	decoded := transform.NewReader(metered{content, reader}, unicode.BOMOverride(transform.Nop))
-	return &text{source: bufio.NewReaderSize(decoded, 64<<10), chatter: chatter{notes: &reader.Notes}, objectBytes: reader.limits.objectBytes}
+	return &text{source: bufio.NewReaderSize(decoded, 64<<10), chatter: chatter{notes: &reader.Notes}}
 }
 
 // fill makes pending non-empty. It holds a whole line unless the line is very long.
@@ -40,7 +36,6 @@ func (t *text) fill() error {
 	for len(t.pending) == 0 {
 		piece, err := t.source.ReadSlice('\n')
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) && !errors.Is(err, io.EOF) {
-			t.failure = err
 			return err
 		}
 		if len(piece) == 0 {
@@ -55,29 +50,25 @@ func (t *text) fill() error {
 		t.startsLine, t.midLine = !t.midLine, !bytes.HasSuffix(piece, []byte("\n"))
 		switch {
 		case !t.blanking:
-			t.pending, t.sinceMark = piece, t.sinceMark+len(piece)
+			t.pending = piece
 		case !t.midLine:
 			t.pending = piece[len(piece)-1:]
-		}
-		if t.sinceMark > t.objectBytes {
-			return fmt.Errorf("one object, or a list that is neither JSON nor block-style YAML, is larger than the limit of %d MiB", t.objectBytes>>20)
 		}
 	}
 	return nil
 }
 
-// Read feeds a JSON decoder. It never reads past the current line, so that line tells where the decoder stands.
-// It drops indentation, which is most of kubectl's JSON and would be scanned several times.
-func (t *text) Read(into []byte) (int, error) {
-	if err := t.fill(); err != nil {
-		return 0, err
-	}
-	if t.startsLine {
-		t.pending, t.startsLine = bytes.TrimLeft(t.pending, " "), false
-	}
+// take consumes the start of what is pending.
+func (t *text) take(into []byte) int {
 	n := copy(into, t.pending)
-	t.pending = t.pending[n:]
-	return n, nil
+	t.pending, t.startsLine = t.pending[n:], false
+	return n
+}
+
+// isBinary looks at the start of the text, before anything has been read.
+func (t *text) isBinary() bool {
+	start, _ := t.source.Peek(512) // a short file gives less, and a failure comes again
+	return !strings.HasPrefix(http.DetectContentType(start), "text/")
 }
 
 // unread puts back the end of what was read from the current line.
@@ -87,33 +78,13 @@ func (t *text) unread(rest []byte) {
 	}
 }
 
-// appendLine appends the rest of the current line to buffer.
-func (t *text) appendLine(buffer []byte) ([]byte, error) {
-	start := len(buffer)
-	for {
-		if err := t.fill(); err != nil {
-			if errors.Is(err, io.EOF) && len(buffer) > start {
-				return append(buffer, '\n'), nil
-			}
-			return buffer, err
-		}
-		buffer, t.pending = append(buffer, t.pending...), nil
-		if !t.midLine {
-			return buffer, nil
-		}
-	}
-}
-
-// mark starts the count of an object's size.
-func (t *text) mark() { t.sinceMark = 0 }
-
 var (
 	// documentMarker takes in the space after it, since a document may start on the same line.
-	documentMarker = regexp.MustCompile(`^(---|\.\.\.)([ \t\r\n]+|$)`)
+	documentMarker = regexp.MustCompile(`^(---|\.\.\.)([ \t\r\n]+|#.*|$)`)
 	directive      = regexp.MustCompile(`^%(YAML|TAG)\s`)
 )
 
-// skipToContent passes over blank lines, comments and document markers, and returns what follows without consuming it.
+// skipToContent skips blank lines, comments and document markers, and returns what follows without consuming it.
 func (t *text) skipToContent() ([]byte, error) {
 	for {
 		if err := t.fill(); err != nil {
@@ -126,10 +97,9 @@ func (t *text) skipToContent() ([]byte, error) {
 		case documentMarker.Match(t.pending):
 			t.pending = t.pending[len(documentMarker.Find(t.pending)):]
 		case content[0] == '#' || directive.Match(t.pending):
-			if _, err := t.appendLine(nil); err != nil {
-				return nil, err
-			}
+			t.pending, t.blanking = nil, true
 		default:
+			t.startsLine = true // a document may start after a marker or a JSON value
 			return content, nil
 		}
 	}

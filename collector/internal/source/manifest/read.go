@@ -64,7 +64,7 @@ func Read(paths []string, stdin io.Reader, namespace string, custom []convert.Cu
 			release.budgets[id.Namespace] = append(release.budgets[id.Namespace], budget.Selector)
 		}
 	}
-	release.PassedOver = reader.PassedOver
+	release.PassedOver = reader.Skipped
 	return release, nil
 }
 
