@@ -28,6 +28,9 @@ func (x *Exporter) readDumps() (missing cluster.KindSet, err error) {
 	moment := x.config.Now
 	if moment.IsZero() && contents.Newest != 0 {
 		moment = time.Unix(int64(contents.Newest), 0)
+		for _, node := range contents.FastNodes {
+			x.config.Logger.Warn("Ignoring the clock of a node that is far ahead of the rest of the dump; --now sets the dump's clock", "node", node.Name, "ahead", node.Ahead)
+		}
 	}
 	if !moment.IsZero() {
 		x.clock = func() time.Time { return moment }

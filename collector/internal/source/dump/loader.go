@@ -27,8 +27,9 @@ type Contents struct {
 	Referenced, Needed cluster.KindSet
 	// Custom holds the custom resources that have an object, and says whether each of those gave its replica count.
 	Custom map[convert.CustomResource]bool
-	// Newest is the newest moment that the dumps show has passed, or 0.
-	Newest cluster.Time
+	// Newest is the newest moment that the dumps show has passed, or 0. It ignores the word of FastNodes.
+	Newest    cluster.Time
+	FastNodes []FastNode
 }
 
 type loader struct {
@@ -39,10 +40,11 @@ type loader struct {
 	versions [cluster.KindCount]map[cluster.KeyDigest]uint64
 	// generations holds, for each DaemonSet, the template generation that it or one of its pods has shown.
 	generations map[cluster.Key]string
+	moments     moments
 }
 
 func newLoader(sink *convert.Sink, custom []convert.CustomResource) *loader {
-	l := &loader{sink: sink, custom: custom, generations: map[cluster.Key]string{}}
+	l := &loader{sink: sink, custom: custom, generations: map[cluster.Key]string{}, moments: moments{nodes: map[string]nodeMoment{}}}
 	l.Custom = map[convert.CustomResource]bool{}
 	for kind := range l.versions {
 		l.versions[kind] = map[cluster.KeyDigest]uint64{}
@@ -60,6 +62,7 @@ func Load(paths []string, stdin io.Reader, sink *convert.Sink, custom []convert.
 		}
 	}
 	l.Notes = reader.Notes
+	l.Newest, l.FastNodes = l.moments.newest()
 	if l.Present|l.Listed|l.Refused == 0 && len(l.Custom) == 0 {
 		message := "the dump holds no Pods, Nodes, workloads or other objects that the exporter reads"
 		if l.LastKind != "" {
@@ -115,7 +118,7 @@ func (l *loader) add(kind cluster.Kind, object cluster.Object) error {
 	referenced := references(object)
 	l.Present, l.Referenced, l.Needed = l.Present|cluster.Kinds(kind), l.Referenced|referenced, l.Needed|l.needed(object, referenced)
 	if !kind.Optional() { // a verdict must not hang on whether the dump has these
-		l.Newest = max(l.Newest, newestMoment(object))
+		l.moments.see(object)
 	}
 	l.sink.Put(kind, object)
 	return nil
