@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/prometheus/common/version"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -25,7 +24,7 @@ func (x *Exporter) Watch(ctx context.Context) error {
 	if len(x.config.Manifests) > 0 {
 		return errors.New("manifests are judged against one list of the cluster, not a watch")
 	}
-	config, err := x.restConfig()
+	config, clock, err := x.connect()
 	if err != nil {
 		return err
 	}
@@ -33,8 +32,16 @@ func (x *Exporter) Watch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	x.sink.Store.NoteChanges(func() cluster.Time { return cluster.Time(time.Now().Unix()) })
-	x.health = watcher.Health
+	x.sink.Store.NoteChanges(func() cluster.Time { return cluster.Time(clock.Now().Unix()) })
+	x.health = func() watch.Health {
+		health := watcher.Health()
+		for kind, contact := range health.LastContact {
+			if !contact.IsZero() {
+				health.LastContact[kind] = clock.At(contact)
+			}
+		}
+		return health
+	}
 	go watcher.Run(ctx)
 	return nil
 }
@@ -43,12 +50,16 @@ func (x *Exporter) locator() watch.Locator {
 	return watch.Locator{Kubeconfig: x.config.Kubeconfig, Context: x.config.Context}
 }
 
-func (x *Exporter) restConfig() (*rest.Config, error) {
+// connect also makes the exporter keep the API server's time.
+func (x *Exporter) connect() (*rest.Config, *watch.Clock, error) {
 	config, err := x.locator().Config()
-	if err == nil {
-		config.UserAgent = "workload_exporter/" + cmp.Or(version.Version, "unknown")
+	if err != nil {
+		return nil, nil, err
 	}
-	return config, err
+	config.UserAgent = "workload_exporter/" + cmp.Or(version.Version, "unknown")
+	clock := watch.NewClock(config, x.config.Logger)
+	x.clock = clock.Now
+	return config, clock, nil
 }
 
 func (x *Exporter) resources() watch.Resources {
@@ -56,7 +67,7 @@ func (x *Exporter) resources() watch.Resources {
 }
 
 func (x *Exporter) listOnce(ctx context.Context) (missing cluster.KindSet, err error) {
-	config, err := x.restConfig()
+	config, _, err := x.connect()
 	if err != nil {
 		return 0, err
 	}
