@@ -34,8 +34,10 @@ func checkEntries(raw []byte) error {
 	decoder.UseNumber()
 	for entries <= mostEntries {
 		token, err := decoder.Token()
-		if err != nil { // the end, since the text is valid
+		if errors.Is(err, io.EOF) {
 			return nil
+		} else if err != nil {
+			return err
 		}
 		if token == json.Delim(']') || token == json.Delim('}') {
 			inList = inList[:len(inList)-1]

@@ -41,7 +41,7 @@ var envelopeMagic = []byte("k8s\x00")
 // ErrNotKubernetes is for an answer that is neither objects nor a Status, such as a proxy's error page.
 var ErrNotKubernetes = errors.New("the answer is not from a Kubernetes API server")
 
-// Decoder reads the answers for one kind, in protobuf or JSON. An object is valid until the next is read.
+// Decoder reads the answers for one kind, in protobuf or JSON.
 type Decoder struct {
 	kind    cluster.Kind
 	objects objectDecoder

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
@@ -32,7 +33,7 @@ func newObjectDecoder(kind cluster.Kind) objectDecoder {
 
 func (d *objectDecoder) decode(message []byte) (cluster.Object, error) {
 	if d.kind == cluster.KindPod {
-		pod := d.siblings.blank()
+		pod := &corev1.Pod{}
 		return pod, errors.Join(d.merge(pod, d.pruner, message), d.siblings.complete(pod, message))
 	}
 	object := d.kind.New()

@@ -13,8 +13,6 @@ import (
 // The parts are apart because a StatefulSet's pods, for one, differ in their labels and not in their containers.
 type siblings struct {
 	metadata, spec, allocation sharedPart
-	// pod is reused for each message.
-	pod corev1.Pod
 }
 
 // sharedPart holds some fields of the last pod, and the bytes that they came from.
@@ -30,15 +28,6 @@ func newSiblings() *siblings {
 		spec:       sharedPart{pruner: newPruner(cluster.KindPod, allButSharedSpec())},
 		allocation: sharedPart{pruner: newPruner(cluster.KindPod, allButAllocation())},
 	}
-}
-
-// blank returns an empty pod that reuses the last one's memory.
-func (s *siblings) blank() *corev1.Pod {
-	s.pod = corev1.Pod{
-		Spec:   corev1.PodSpec{Volumes: s.pod.Spec.Volumes[:0]},
-		Status: corev1.PodStatus{Conditions: s.pod.Status.Conditions[:0], ContainerStatuses: s.pod.Status.ContainerStatuses[:0]},
-	}
-	return &s.pod
 }
 
 // complete adds the shared fields to a pod that has its own.
