@@ -44,7 +44,7 @@ func (x *Exporter) Load(ctx context.Context) error {
 		x.files.release = release
 	}
 	for _, file := range x.files.passedOver {
-		x.config.Logger.Debug("Passed over a file", "file", file)
+		x.config.Logger.Debug("Skipped a file", "file", file)
 	}
 	health := watch.Health{Synced: x.needs &^ missing, Ready: true}
 	for kind := range health.Synced.All() {

@@ -124,9 +124,9 @@ func (p *parser) nestedList(raw []byte, head header, depth int) error {
 	if err := kubejson.Unmarshal(raw, &list); err != nil {
 		return p.setAside(err)
 	}
-	for _, item := range list.Items {
+	for i, item := range list.Items {
 		if err := cmp.Or(p.reader.countObject(), p.item(item, head.itemHeader(), depth+1)); err != nil {
-			return err
+			return fmt.Errorf("item %d: %w", i+1, err) // a list that is read whole has no lines
 		}
 	}
 	return nil

@@ -77,6 +77,12 @@ var (
 	errUnknownAnchor = errors.New("invalid YAML: unknown anchor")
 )
 
+// usualCauses completes the library's messages that leave a reader guessing. The line itself may hold a secret.
+var usualCauses = map[string]string{
+	"found character that cannot start any token":    ", such as a tab or the backtick of a Markdown code fence",
+	"mapping values are not allowed in this context": "; look for wrong indentation, a no-break space or a stray line, here or just above",
+}
+
 func explainYAML(err error, firstLine, added int) error {
 	match := yamlError.FindStringSubmatch(err.Error())
 	offset, _ := strconv.Atoi(match[1]) // 0 if there is none
@@ -87,7 +93,7 @@ func explainYAML(err error, firstLine, added int) error {
 	case strings.HasPrefix(cause, "unknown anchor"):
 		err = errUnknownAnchor
 	default:
-		err = fmt.Errorf("invalid YAML: %s", quotingError.ReplaceAllString(cause, "$1"))
+		err = fmt.Errorf("invalid YAML: %s", quotingError.ReplaceAllString(cause, "$1")+usualCauses[cause])
 	}
 	return atLine(firstLine+max(0, offset-1-added), err)
 }
