@@ -19,8 +19,8 @@ type Memory struct {
 
 // Vacancy is the place that a broken pod left.
 type Vacancy struct {
-	// Slot is a StatefulSet pod's name or a DaemonSet pod's node. Other pods are interchangeable.
-	Slot string
+	// Place is a StatefulSet pod's name or a DaemonSet pod's node. Other pods are interchangeable.
+	Place string
 	// Since is when the place was last filled by an available pod. It is 0 for no vacancy.
 	Since Time
 	Left  Time
@@ -121,7 +121,7 @@ func (s *Store) notePod(next, old *Pod) {
 	}
 }
 
-func slotOf(pod *Pod) string {
+func placeOf(pod *Pod) string {
 	switch {
 	case pod.Owner.Is(KindStatefulSet):
 		return pod.Name
@@ -146,28 +146,28 @@ func (s *Store) noteDeparture(next, old *Pod, now Time) {
 	if old.Terminating() || !gone && !next.Terminating() || old.Owner.Is(KindJob) {
 		return
 	}
-	slot := slotOf(old)
+	place := placeOf(old)
 	s.remember(old.Owner, func(memory *Memory) {
 		if !old.Available(now, 0) {
-			memory.Vacancies = keepLatest(memory.Vacancies, Vacancy{slot, Earliest(old.UnavailableSince(now), old.Replaces.Since), now})
+			memory.Vacancies = keepLatest(memory.Vacancies, Vacancy{place, Earliest(old.UnavailableSince(now), old.Replaces.Since), now})
 		} else { // whatever an earlier pod left has been filled
-			memory.Vacancies = without(memory.Vacancies, func(vacancy Vacancy) bool { return vacancy.Slot == slot })
+			memory.Vacancies = without(memory.Vacancies, func(vacancy Vacancy) bool { return vacancy.Place == place })
 		}
 	})
 }
 
 func (s *Store) noteArrival(next, old *Pod, now Time) {
 	key := ownerKey{next.Owner.Key, next.Owner.Type}
-	memory, slot := s.memories.Get(key), slotOf(next)
+	memory, place := s.memories.Get(key), placeOf(next)
 	switch {
 	case len(memory.Vacancies)+len(memory.Failed) == 0:
 		return
 	case next.Available(now, 0) && (old == nil || !old.Ready):
-		memory.Vacancies = without(memory.Vacancies, func(vacancy Vacancy) bool { return vacancy.Slot == slot })
+		memory.Vacancies = without(memory.Vacancies, func(vacancy Vacancy) bool { return vacancy.Place == place })
 		memory.Failed = without(memory.Failed, func(pod *Pod) bool { return pod.Reported == CauseRejected })
 	case old == nil:
 		for i, vacancy := range slices.Backward(memory.Vacancies) {
-			if vacancy.Slot == slot {
+			if vacancy.Place == place {
 				next.PodStatus = new(*next.PodStatus)
 				next.Replaces, memory.Vacancies = vacancy, slices.Concat(memory.Vacancies[:i], memory.Vacancies[i+1:])
 				break

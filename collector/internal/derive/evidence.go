@@ -110,7 +110,7 @@ func (e *Evidence) judgeEachPod(v *View, deadline cluster.Seconds) {
 	e.Failing = e.Failing || e.Unattended > 0
 }
 
-// createFailure prefers a condition to an Event, and passes over an Event from before the newest pod was created.
+// createFailure prefers a condition to an Event, and skips an Event from before the newest pod was created.
 func createFailure(v *View, workload *cluster.Workload, controllers []*cluster.Controller) *cluster.Message {
 	var newestPod cluster.Time
 	for _, pod := range workload.Pods {

@@ -76,7 +76,7 @@ func schedule(object *batchv1.CronJob) (parsed *cluster.Schedule, problems []clu
 		Text: clusterText(spec.Schedule), Last: Time(object.Status.LastScheduleTime), Active: len(object.Status.Active),
 		Forbids: spec.ConcurrencyPolicy == batchv1.ForbidConcurrent, Replaces: spec.ConcurrencyPolicy == batchv1.ReplaceConcurrent,
 	}
-	const statusLag = 10
+	const statusLag = 10 // seconds, and far more than a controller that keeps up needs
 	parsed.DeletesAtOnce = ptr.Deref(spec.JobTemplate.Spec.TTLSecondsAfterFinished, statusLag) < statusLag
 	parsed.LocalTime = spec.TimeZone == nil
 	zone, fields := ptr.Deref(spec.TimeZone, "UTC"), spec.Schedule
