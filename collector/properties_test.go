@@ -196,7 +196,9 @@ func TestShardsAddUpToTheWhole(t *testing.T) {
 	forRandomClusters(t, func(t *testing.T, c *Cluster, random *rand.Rand) {
 		total, union := 2+random.IntN(3), ""
 		for shard := range total {
-			union += metricsOf(t, c, func(config *Config) { config.Shard, config.TotalShards = shard, total })
+			metrics := metricsOf(t, c, func(config *Config) { config.Shard, config.TotalShards = shard, total })
+			check(t, metrics, `workload_problem{shard=""} none`)
+			union += strings.ReplaceAll(metrics, fmt.Sprintf(`,shard="%d"`, shard), "")
 		}
 		if difference := cmp.Diff(testkit.Verdicts(metricsOf(t, c)), testkit.Verdicts(union)); difference != "" {
 			t.Error(difference)
