@@ -47,6 +47,15 @@ func (n *Nodes) Index(name string) int32 {
 // None returns a new empty set.
 func (n *Nodes) None() NodeSet { return make(NodeSet, (len(n.List)+63)/64) }
 
+// NodeSetBuffer is room for a set at Kubernetes' limit of 5,000 nodes. It keeps the sets that every workload needs off the heap.
+type NodeSetBuffer [80]uint64
+
+// Copy returns a copy of a set, which lies in the buffer if it fits.
+func (b *NodeSetBuffer) Copy(set AnyNodeSet) NodeSet { return append(b[:0], set...) }
+
+// All returns every node.
+func (n *Nodes) All() SharedNodeSet { return n.all }
+
 // Every returns a new set of all nodes.
 func (n *Nodes) Every() NodeSet { return n.all.Clone() }
 

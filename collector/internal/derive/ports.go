@@ -48,7 +48,7 @@ func PortConflictsOf(v *View, workload *cluster.Workload) *PortConflicts {
 		asker := slices.MinFunc(pods, func(a, b *cluster.PodInfo) int {
 			return cmp.Or(strings.Compare(a.NominatedNode, b.NominatedNode), cluster.CompareAge(a, b))
 		})
-		v.Placement.AddPortHolders(holders, asker, eligibleForAny(v, pods).Share())
+		v.Placement.AddPortHolders(holders, asker, eligibleForAny(v, pods, new(cluster.NodeSetBuffer)).Share())
 	}
 	conflicts.Closures = closuresOf(holders)
 	return conflicts

@@ -47,7 +47,7 @@ func TopologyOf(v *View, workload *cluster.Workload) Topology {
 		return topology
 	}
 	topology.OneNode = onlyNode(v, workload, pods)
-	nodes := eligibleForAny(v, pods)
+	nodes := eligibleForAny(v, pods, new(cluster.NodeSetBuffer))
 	for _, pod := range workload.Pods {
 		nodes.Add(pod.Node)
 	}
@@ -178,9 +178,10 @@ func onlyNode(v *View, workload *cluster.Workload, pods []*cluster.PodInfo) stri
 	return pods[0].NodeName
 }
 
-// eligibleForAny returns a new set of the nodes that any of the pods may use.
-func eligibleForAny(v *View, pods []*cluster.PodInfo) cluster.NodeSet {
-	set := v.Nodes.None()
+// eligibleForAny returns the nodes that any of the pods may use.
+func eligibleForAny(v *View, pods []*cluster.PodInfo, buffer *cluster.NodeSetBuffer) cluster.NodeSet {
+	set := buffer.Copy(v.Nodes.All())
+	clear(set)
 	for i, pod := range pods {
 		if i == 0 || pod.Placement != pods[i-1].Placement || pod.Pin != pods[i-1].Pin {
 			v.Placement.AddEligible(set, &pod.PodSpec)

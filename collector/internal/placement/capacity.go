@@ -171,19 +171,18 @@ func capacityOutlook(s *State, o *Outlook) {
 	o.roomy = s.nodes.Every()
 	keepRoomyAfterPreemption(s, o.pod, o.roomy)
 	// A pod's room is sure to do for its successor only if they ask the same, and the node is not overcommitted.
-	all := ledgerOf(s, everyPriority)
 	o.reusable = make([]int32, 0, len(o.own))
 	for _, own := range o.own {
-		if own.Node != cluster.NoNode && own.Resources == o.pod.Resources {
+		if own.Node != cluster.NoNode && own.Resources == o.pod.Resources && own.Resize == nil {
 			o.reusable = append(o.reusable, own.Node)
 		}
 	}
-	visitNeeds(o.pod.Resources, func(need cluster.Amount) {
-		free := all.free[need.Name]
-		o.reusable = slices.DeleteFunc(o.reusable, func(node int32) bool { return free == nil || free[node] < 0 })
-	})
-	if slices.ContainsFunc(o.pod.Resources.Usage, func(usage cluster.Usage) bool { return s.Reserved(&usage) < usage.Requested }) {
-		o.reusable = nil // an infeasible resize holds less than it asks for
+	if slices.ContainsFunc(o.reusable, func(node int32) bool { return !o.roomy.Has(node) }) || mayPreempt(s, o.pod) {
+		all := ledgerOf(s, everyPriority)
+		visitNeeds(o.pod.Resources, func(need cluster.Amount) {
+			free := all.free[need.Name]
+			o.reusable = slices.DeleteFunc(o.reusable, func(node int32) bool { return free == nil || free[node] < 0 })
+		})
 	}
 }
 

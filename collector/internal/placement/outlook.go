@@ -32,10 +32,9 @@ type Outlook struct {
 	reusable []int32
 	// onePerNode is set if a second pod on a node may be refused.
 	onePerNode bool
-	// byDomain works out the capacity from the room in each domain, for a rule that counts pods by domain.
-	byDomain func(room func(*cluster.Domains, int32) int) int
-	// enough is a capacity beyond which the caller has no use for a closer figure.
-	enough int
+	// byDomain works out the capacity from the room in each of the domains, for a rule that counts pods by domain.
+	byDomain func(rooms []int, enough int) int
+	domains  *cluster.Domains
 }
 
 // Exclusion is one way in which the pods of a workload keep each other off nodes.
@@ -113,8 +112,8 @@ func (o *Outlook) anyOldPod(accept func(*cluster.PodInfo) bool) bool {
 }
 
 // limitByDomain gives up at the second such rule, since only a simulation shows how two of them meet.
-func (o *Outlook) limitByDomain(capacity func(room func(*cluster.Domains, int32) int) int) {
-	o.unproven, o.byDomain = o.unproven || o.byDomain != nil, capacity
+func (o *Outlook) limitByDomain(domains *cluster.Domains, capacity func(rooms []int, enough int) int) {
+	o.unproven, o.domains, o.byDomain = o.unproven || o.byDomain != nil, domains, capacity
 }
 
 func (o *Outlook) exclude(x Exclusion) {
@@ -124,9 +123,9 @@ func (o *Outlook) exclude(x Exclusion) {
 	}
 	domains := o.state.nodes.Domains(x.Key)
 	o.tellApart(domains)
-	o.limitByDomain(func(room func(*cluster.Domains, int32) int) (capacity int) {
-		for domain := range int32(len(domains.Names)) {
-			capacity += min(1, room(domains, domain))
+	o.limitByDomain(domains, func(rooms []int, _ int) (capacity int) {
+		for _, room := range rooms {
+			capacity += min(1, room)
 		}
 		return capacity
 	})
@@ -181,33 +180,37 @@ func (o *Outlook) slots(x Exclusion) int {
 // Capacity returns a number such that a new pod finds a node whenever fewer of the workload's pods than that are placed, however they lie.
 // It may be too low, and is 0 where only a simulation can tell. It does not try to do better than to exceed enough.
 func (o *Outlook) Capacity(enough int) int {
-	if o.unproven {
+	if o.unproven || o.tiedToNothing {
 		return 0
 	}
-	sure := o.Usable().Keep(o.state.nodes.Ready)
-	if o.uncounted != nil {
-		sure.Exclude(o.uncounted)
+	usable := new(cluster.NodeSetBuffer).Copy(o.tied).Keep(o.state.nodes.Ready)
+	for _, others := range [...]cluster.NodeSet{o.closed, o.uncounted} {
+		if others != nil {
+			usable.Exclude(others)
+		}
 	}
 	// A node with room is sure of one more pod, and the room of a pod that goes is sure of another.
-	reused := slices.DeleteFunc(slices.Clone(o.reusable), func(node int32) bool { return !sure.Has(node) })
-	if sure.Keep(o.roomy); o.onePerNode {
-		for _, node := range reused {
+	sure, reused := new(cluster.NodeSetBuffer).Copy(usable).Keep(o.roomy), make([]int32, 0, usualPods)
+	for _, node := range o.reusable {
+		if usable.Has(node) && o.onePerNode {
 			sure.Add(node)
+		} else if usable.Has(node) {
+			reused = append(reused, node)
 		}
-		reused = nil
 	}
-	if o.enough = enough; o.byDomain == nil {
+	if o.byDomain == nil {
 		return sure.Count() + len(reused)
 	}
-	return o.byDomain(func(domains *cluster.Domains, domain int32) int {
-		room := domains.Shared(sure, domain)
-		for _, node := range reused {
-			if domains.Of(node) == domain {
-				room++
-			}
+	rooms := make([]int, len(o.domains.Names))
+	for domain := range rooms {
+		rooms[domain] = o.domains.Shared(sure, int32(domain))
+	}
+	for _, node := range reused {
+		if domain := o.domains.Of(node); domain != cluster.NoDomain {
+			rooms[domain]++
 		}
-		return room
-	})
+	}
+	return o.byDomain(rooms, enough)
 }
 
 // Choices groups the open nodes that no rule tells apart, and returns one node of each of the first few groups. The nodes that

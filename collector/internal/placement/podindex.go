@@ -182,19 +182,29 @@ func (s *State) VisitMatching(namespace string, selector cluster.Selector, visit
 	})
 }
 
+// usualPods is room for the pods of most workloads.
+const usualPods = 16
+
 // matchingPods returns the pods that a selector matches in a scope.
 func matchingPods(s *State, within *scope, selector cluster.Selector) *group {
+	few, many := appendMatching(s, make([]*cluster.PodInfo, 0, usualPods), within, selector)
+	if many != nil {
+		return many
+	}
+	return &group{pods: few}
+}
+
+// appendMatching appends the pods to a slice, unless they are dear to find. It then returns a group that is kept up to date.
+func appendMatching(s *State, pods []*cluster.PodInfo, within *scope, selector cluster.Selector) ([]*cluster.PodInfo, *group) {
 	index := &s.labels
 	if len(index.selections) > 0 {
 		if kept := index.selections[selectionKey{within, selector.Fingerprint()}]; kept != nil {
-			return &kept.group
+			return nil, &kept.group
 		}
 	}
-	var pods []*cluster.PodInfo
 	work := 0
 	collect := func(run []cluster.PodInfo) {
 		if work++; within.has(run[0].Namespace) && selector.Matches(*run[0].Labels) {
-			pods = slices.Grow(pods, len(run))
 			for i := range run {
 				if run[i].Placed() {
 					pods = append(pods, &run[i])
@@ -210,14 +220,14 @@ func matchingPods(s *State, within *scope, selector cluster.Selector) *group {
 		}
 	}
 	if work+len(pods) <= largeGroup {
-		return &group{pods: pods}
+		return pods, nil
 	}
 	// Every change has to look at each kept selection, so their number is bounded as well as their size.
 	const mostSelections = 256
 	if index.selections == nil || len(index.selections) >= mostSelections || index.selectedPods > 4*len(s.snapshot.Pods) {
 		index.selections, index.selectedPods = map[selectionKey]*selection{}, 0
 	}
-	kept := &selection{group{pods: pods}, within, selector}
+	kept := &selection{group{pods: slices.Clone(pods)}, within, selector}
 	index.selections[selectionKey{within, selector.Fingerprint()}], index.selectedPods = kept, index.selectedPods+len(pods)
-	return &kept.group
+	return nil, &kept.group
 }

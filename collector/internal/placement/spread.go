@@ -49,8 +49,7 @@ type spreadCounts struct {
 }
 
 type domainCount struct {
-	domain int32
-	pods   int
+	domain, pods int32
 }
 
 type spreadKey struct {
@@ -81,31 +80,27 @@ func spreadSelector(pod *cluster.PodInfo, constraint *cluster.Spread) cluster.Se
 }
 
 func countSpread(s *State, pod *cluster.PodInfo, constraint *cluster.Spread, selector cluster.Selector) spreadCounts {
-	matches := &group{} // an empty selector counts no pod
-	if len(selector) > 0 {
-		matches = matchingPods(s, scopeOfOne(s, pod.Namespace), selector)
+	var few []*cluster.PodInfo
+	var many *group
+	if len(selector) > 0 { // an empty one counts no pod
+		few, many = appendMatching(s, make([]*cluster.PodInfo, 0, usualPods), scopeOfOne(s, pod.Namespace), selector)
 	}
-	domains := s.nodes.Domains(constraint.Key)
-	if dense := occupancyOf(s, matches); dense != nil {
-		return *dense.spreads.get(spreadKey{constraint, pod.Pin, s.nodeChanges}, func() *spreadCounts {
-			nodes, perDomain := spreadNodes(s, &pod.PodSpec, constraint), make([]int, len(domains.Names))
-			for node := range nodes.Clone().Keep(dense.nodes).All() {
-				perDomain[domains.Of(node)] += int(dense.lasting[node])
-			}
-			var occupied []domainCount
-			for domain, pods := range perDomain {
-				if pods > 0 {
-					occupied = append(occupied, domainCount{int32(domain), pods})
+	domains, nodes := s.nodes.Domains(constraint.Key), spreadNodes(s, &pod.PodSpec, constraint, new(cluster.NodeSetBuffer))
+	if many != nil {
+		if dense := occupancyOf(s, many); dense != nil {
+			return *dense.spreads.get(spreadKey{constraint, pod.Pin, s.nodeChanges}, func() *spreadCounts {
+				counts := make([]domainCount, len(domains.Names))
+				for node := range nodes.All() {
+					domain := domains.Of(node)
+					counts[domain] = domainCount{domain, counts[domain].pods + dense.lasting[node]}
 				}
-			}
-			return new(summarise(occupied, domains.CountIn(nodes), constraint))
-		})
+				return new(summarise(slices.DeleteFunc(counts, func(count domainCount) bool { return count.pods == 0 }), domains.CountIn(nodes), constraint))
+			})
+		}
+		few = many.pods
 	}
-	// Nearly every workload comes by here, and these sizes keep the two slices off the heap.
-	const fewPods, wordsAtTheLimit = 32, 80
-	nodes, held := append(make(cluster.NodeSet, 0, wordsAtTheLimit), selectedBy(s, nil)...), make([]int32, 0, fewPods)
-	keepSpreadNodes(s, nodes, &pod.PodSpec, constraint)
-	for match := range matches.present() {
+	held := make([]int32, 0, usualPods)
+	for _, match := range few {
 		if !match.Terminating() && nodes.Has(match.Node) {
 			held = append(held, domains.Of(match.Node))
 		}
@@ -124,8 +119,8 @@ func countSpread(s *State, pod *cluster.PodInfo, constraint *cluster.Spread, sel
 func summarise(occupied []domainCount, domains int, constraint *cluster.Spread) spreadCounts {
 	counts := spreadCounts{occupied: occupied, domains: domains}
 	for i, entry := range occupied {
-		if counts.most = max(counts.most, entry.pods); i == 0 || entry.pods < counts.least {
-			counts.least = entry.pods
+		if counts.most = max(counts.most, int(entry.pods)); i == 0 || int(entry.pods) < counts.least {
+			counts.least = int(entry.pods)
 		}
 	}
 	if len(occupied) < domains || domains < constraint.MinDomains {
@@ -134,12 +129,9 @@ func summarise(occupied []domainCount, domains int, constraint *cluster.Spread) 
 	return counts
 }
 
-// spreadNodes returns a new set of the nodes that form a constraint's domains. Cordons matter to it only as taints.
-func spreadNodes(s *State, spec *cluster.PodSpec, constraint *cluster.Spread) cluster.NodeSet {
-	return keepSpreadNodes(s, s.nodes.Every(), spec, constraint)
-}
-
-func keepSpreadNodes(s *State, nodes cluster.NodeSet, spec *cluster.PodSpec, constraint *cluster.Spread) cluster.NodeSet {
+// spreadNodes returns the nodes that form a constraint's domains. Cordons matter to it only as taints.
+func spreadNodes(s *State, spec *cluster.PodSpec, constraint *cluster.Spread, buffer *cluster.NodeSetBuffer) cluster.NodeSet {
+	nodes := buffer.Copy(s.nodes.All())
 	if constraint.HonorAffinity {
 		if nodes.Keep(selectedBy(s, spec.Placement.Nodes)); spec.Pin != "" {
 			nodes.Keep(namedNodes(s, spec.Pin))
@@ -165,7 +157,7 @@ func tooFull(s *State, pod *cluster.PodInfo, constraint *cluster.Spread) (cluste
 	}
 	domains := s.nodes.Domains(constraint.Key)
 	for _, entry := range counts.occupied {
-		if entry.pods+itself-counts.least > constraint.MaxSkew {
+		if int(entry.pods)+itself-counts.least > constraint.MaxSkew {
 			domains.AddTo(closed, entry.domain)
 		}
 	}
@@ -185,7 +177,7 @@ func spreadOutlook(s *State, o *Outlook) {
 		o.tie(domains.Labelled)
 		o.tellApart(domains)
 		if !domains.NodeEach() {
-			o.limitByDomain(func(room func(*cluster.Domains, int32) int) int { return spreadCapacity(s, o, constraint, room) })
+			o.limitByDomain(domains, func(rooms []int, enough int) int { return spreadCapacity(s, o, constraint, rooms, enough) })
 			continue
 		}
 		// A node that has no matching pod is always open.
@@ -197,13 +189,12 @@ func spreadOutlook(s *State, o *Outlook) {
 }
 
 // spreadCapacity returns how many pods the workload must have before a constraint can leave no room.
-func spreadCapacity(s *State, o *Outlook, constraint *cluster.Spread, roomIn func(*cluster.Domains, int32) int) (capacity int) {
-	domains, counted := s.nodes.Domains(constraint.Key), spreadNodes(s, &o.pod.PodSpec, constraint)
-	var rooms []int
-	least := math.MaxInt
+func spreadCapacity(s *State, o *Outlook, constraint *cluster.Spread, roomIn []int, enough int) (capacity int) {
+	domains, counted := s.nodes.Domains(constraint.Key), spreadNodes(s, &o.pod.PodSpec, constraint, new(cluster.NodeSetBuffer))
+	rooms, least := roomIn[:0], math.MaxInt
 	for domain := range int32(len(domains.Names)) {
 		if domains.Touches(counted, domain) {
-			rooms = append(rooms, roomIn(domains, domain))
+			rooms = append(rooms, roomIn[domain])
 			least = min(least, rooms[len(rooms)-1])
 		}
 	}
@@ -212,7 +203,7 @@ func spreadCapacity(s *State, o *Outlook, constraint *cluster.Spread, roomIn fun
 	}
 	// The emptiest domain is always allowed. That is all that can be said unless the constraint counts exactly the workload's pods.
 	selector := spreadSelector(o.pod, constraint)
-	if least > o.enough || len(constraint.MatchLabelKeys) > 0 || !selector.Matches(*o.pod.Labels) {
+	if least > enough || len(constraint.MatchLabelKeys) > 0 || !selector.Matches(*o.pod.Labels) {
 		return least
 	}
 	if slices.ContainsFunc(o.own, func(own *cluster.PodInfo) bool { return !selector.Matches(*own.Labels) }) {
@@ -246,7 +237,7 @@ func (s *State) EmptiestDomain(pod *cluster.PodInfo, constraint *cluster.Spread)
 }
 
 func describeSkew(s *State, pod *cluster.PodInfo, constraint *cluster.Spread, counts spreadCounts) Skewed {
-	nodes, domains := spreadNodes(s, &pod.PodSpec, constraint), s.nodes.Domains(constraint.Key)
+	nodes, domains := spreadNodes(s, &pod.PodSpec, constraint, new(cluster.NodeSetBuffer)), s.nodes.Domains(constraint.Key)
 	skewed := Skewed{Constraint: constraint, Domains: counts.domains, InEmptiest: s.nodes.None()}
 	vacant := nodes.Clone()
 	for _, entry := range counts.occupied {
@@ -257,7 +248,7 @@ func describeSkew(s *State, pod *cluster.PodInfo, constraint *cluster.Spread, co
 		if len(counts.occupied) == 0 {
 			return skewed
 		}
-		emptiest = slices.MinFunc(counts.occupied, func(a, b domainCount) int { return a.pods - b.pods }).domain
+		emptiest = slices.MinFunc(counts.occupied, func(a, b domainCount) int { return int(a.pods - b.pods) }).domain
 	}
 	clear(skewed.InEmptiest)
 	domains.AddTo(skewed.InEmptiest, emptiest)

@@ -37,7 +37,7 @@ func newController(w *World, workload *cluster.Workload, current, outdated, leav
 	for _, pod := range leaving {
 		w.delete(pod)
 	}
-	c.fresh = make([]*cluster.PodInfo, 0, len(current))
+	c.fresh = make([]*cluster.PodInfo, 0, len(current)+len(outdated))
 	for _, pod := range current {
 		if pod.Placed() {
 			c.fresh = append(c.fresh, pod)
@@ -283,7 +283,12 @@ func (c *controller) sortOld() {
 		}
 		return 0
 	}
-	slices.SortFunc(c.old, func(a, b *cluster.PodInfo) int { return cmp.Or(rank(a)-rank(b), cluster.CompareAge(a, b)) })
+	slices.SortFunc(c.old, func(a, b *cluster.PodInfo) int {
+		if order := cmp.Or(rank(a)-rank(b), int(a.Node-b.Node)); order != 0 {
+			return order
+		}
+		return cluster.CompareAge(a, b)
+	})
 }
 
 // manyPods is the size beyond which only one order of removal is followed, to keep the cost linear.

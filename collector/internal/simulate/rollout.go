@@ -42,7 +42,7 @@ func (w *World) Deadlocks(workload *cluster.Workload) (verdicts []Deadlock, fini
 		return nil, true
 	}
 	current, outdated, leaving, sure := derive.PodsByRevision(w.View, workload)
-	if !sure || len(outdated) == 0 && len(current) > 0 && !w.worthPredicting(slices.MaxFunc(current, cluster.CompareAge)) {
+	if !sure || len(current) == len(workload.Pods) && len(current) > 0 && w.plainlySafe(workload) {
 		return nil, true
 	}
 	defer w.rollback(w.fork())
@@ -56,17 +56,31 @@ func (w *World) Deadlocks(workload *cluster.Workload) (verdicts []Deadlock, fini
 		present = r.present(slices.ContainsFunc(leaving, func(pod *cluster.PodInfo) bool { return derive.Leaving(w.View, pod) }))
 	}
 	finished = present != nil || !w.exhausted()
-	if r.record(present); w.worthPredicting(r.incoming) {
+	if r.record(present); len(w.Quotas[workload.Namespace]) > 0 || w.nodesMatter(r.incoming) {
 		finished = r.predict(present != nil, lasting) && finished
 	}
 	return r.verdicts, finished
 }
 
-// worthPredicting is false for the many pods that nothing could stop, but for a shortage that a new node would mend.
-func (w *World) worthPredicting(pod *cluster.PodInfo) bool {
-	return len(w.Quotas[pod.Namespace]) > 0 || w.nodesMatter(pod)
+// plainlySafe tries the shortcut on a workload at rest before anything is set up for a play, since that settles nearly all of them.
+func (w *World) plainlySafe(workload *cluster.Workload) bool {
+	pod := slices.MaxFunc(workload.Pods, cluster.CompareAge)
+	nodesMatter := w.nodesMatter(pod)
+	if !nodesMatter && len(w.Quotas[pod.Namespace]) == 0 {
+		return true
+	}
+	if !workload.Is(cluster.KindDeployment) || placement.MayExclude(pod) {
+		return false
+	}
+	var outlook *placement.Outlook
+	if nodesMatter {
+		outlook = w.Placement.OutlookOf(pod, workload.Pods)
+	}
+	keep := workload.Controller.Desired() - derive.MaxUnavailable(workload.Controller)
+	return w.provenSafe(pod, keep, outlook, workload.Pods) > keep
 }
 
+// nodesMatter is false for the many pods that no node could stop, but by a shortage that a new node would mend.
 func (w *World) nodesMatter(pod *cluster.PodInfo) bool {
 	surgesOnItsNode := pod.Workload.Is(cluster.KindDaemonSet) && pod.Workload.Controller.Strategy.MaxSurge.Value > 0
 	return w.Options.NodesFixed || surgesOnItsNode ||
@@ -209,7 +223,7 @@ func (r *rollout) predict(troubled bool, counted stalls) (finished bool) {
 	if troubled {
 		counted = onlyExclusions
 	}
-	if r.anyNode = counted == lasting && !w.nodesMatter(next); !r.anyNode && (r.rolls() || placement.MayExclude(next)) {
+	if r.anyNode, r.outlook = counted == lasting && !w.nodesMatter(next), nil; !r.anyNode {
 		r.look(next)
 	}
 	if !r.rolls() || troubled && !placement.MayExclude(next) || r.workload.Is(cluster.KindDeployment) && r.provenSafe(next, r.keep) > r.keep {

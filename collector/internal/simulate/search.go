@@ -51,26 +51,30 @@ func (r *rollout) search(counted stalls) *Deadlock {
 	return (&search{rollout: r, counted: counted, visited: map[uint64]bool{}}).explore(0)
 }
 
-// provenSafe is the one shortcut. A rollout can only be stuck with at most keep pods, so it need not be played
-// if keep is below the number that this returns: with fewer pods than that, one more is admitted and finds a node.
 func (r *rollout) provenSafe(pod *cluster.PodInfo, keep int) int {
-	if r.w.noShortcut {
+	return r.w.provenSafe(pod, keep, r.outlook, r.old, r.fresh, r.pending)
+}
+
+// provenSafe is the one shortcut. A rollout can only be stuck with at most keep pods, so it need not be played if keep is below the number
+// that this returns: with fewer pods than that, one more is admitted and finds a node. The outlook is nil if any node will do.
+func (w *World) provenSafe(pod *cluster.PodInfo, keep int, outlook *placement.Outlook, own ...[]*cluster.PodInfo) int {
+	if w.noShortcut {
 		return 0
 	}
 	capacity := int64(math.MaxInt32)
-	if !r.anyNode {
-		capacity = int64(r.outlook.Capacity(keep))
+	if outlook != nil {
+		capacity = int64(outlook.Capacity(keep))
 	}
-	for _, limit := range r.w.quotaOf(pod.Namespace) {
+	for _, limit := range w.quotaOf(pod.Namespace) {
 		need := limit.Cost(&pod.PodSpec)
 		if need == 0 {
 			continue
 		}
 		largest := need
-		for _, pods := range [...][]*cluster.PodInfo{r.old, r.fresh, r.pending} {
-			for _, own := range pods {
-				cost := limit.Cost(&own.PodSpec)
-				if largest = max(largest, cost); derive.CountsForQuota(r.w.View, own) {
+		for _, pods := range own {
+			for _, other := range pods {
+				cost := limit.Cost(&other.PodSpec)
+				if largest = max(largest, cost); derive.CountsForQuota(w.View, other) {
 					limit.Left += cost
 				}
 			}
@@ -191,7 +195,7 @@ func (r *rollout) stall() Stall {
 // blame tells a deadlock from a new pod that could not run in any case, for which it returns nil. Too few slots are always a deadlock.
 func (r *rollout) blame(stall Stall) *Deadlock {
 	found := &Deadlock{Stall: stall}
-	if !r.anyNode {
+	if r.outlook != nil {
 		for _, exclusion := range r.outlook.Exclusions {
 			if exclusion.Slots < r.keep && exclusion.WithinRevision || exclusion.Slots <= r.keep && exclusion.AcrossRevisions {
 				found.exclusions = append(found.exclusions, exclusion.Cause)
