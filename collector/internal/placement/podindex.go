@@ -12,6 +12,7 @@ type labelIndex struct {
 	everywhere  *podIndex
 	// selections holds the answers that were dear to find. Their pods number selectedPods in all.
 	selections   map[selectionKey]*selection
+	bySelector   cluster.SelectorIndex[*selection]
 	selectedPods int
 }
 
@@ -77,9 +78,11 @@ func (x *labelIndex) pop(run []cluster.PodInfo) {
 }
 
 func (x *labelIndex) visitSelections(pod *cluster.PodInfo, visit func(*group)) {
-	for _, kept := range x.selections {
-		if kept.scope.has(pod.Namespace) && kept.selector.Matches(*pod.Labels) {
-			visit(&kept.group)
+	for candidates := range x.bySelector.Candidates(*pod.Labels) {
+		for _, kept := range candidates {
+			if kept.scope.has(pod.Namespace) && kept.selector.Matches(*pod.Labels) {
+				visit(&kept.group)
+			}
 		}
 	}
 }
@@ -222,12 +225,13 @@ func appendMatching(s *State, pods []*cluster.PodInfo, within *scope, selector c
 	if work+len(pods) <= largeGroup {
 		return pods, nil
 	}
-	// Every change has to look at each kept selection, so their number is bounded as well as their size.
+	// A change may have to look at each kept selection, so their number is bounded as well as their size.
 	const mostSelections = 256
 	if index.selections == nil || len(index.selections) >= mostSelections || index.selectedPods > 4*len(s.snapshot.Pods) {
-		index.selections, index.selectedPods = map[selectionKey]*selection{}, 0
+		index.selections, index.bySelector, index.selectedPods = map[selectionKey]*selection{}, cluster.SelectorIndex[*selection]{}, 0
 	}
 	kept := &selection{group{pods: slices.Clone(pods)}, within, selector}
+	index.bySelector.Add(selector, kept)
 	index.selections[selectionKey{within, selector.Fingerprint()}], index.selectedPods = kept, index.selectedPods+len(pods)
 	return nil, &kept.group
 }

@@ -41,13 +41,17 @@ func (s *State) Choose(open cluster.NodeSet, preference Preference) int32 {
 			best = node
 		}
 		if seen++; seen == sample {
-			before := s.cursor
-			s.cursor = node + 1
-			s.OnRollback(func() { s.cursor = before })
+			s.goOnAfter(node)
 			break
 		}
 	}
 	return best
+}
+
+func (s *State) goOnAfter(node int32) {
+	before := s.cursor
+	s.cursor = node + 1
+	s.OnRollback(func() { s.cursor = before })
 }
 
 // Ties says which of two pods the scheduler spares first if they have the same priority and started in the same second. It has no rule for that.
@@ -82,10 +86,10 @@ func (s *State) Preempt(pod *cluster.PodInfo, ties Ties) (node int32, victims []
 			rule.preempt(s, pod, candidates)
 		}
 	}
-	// The scheduler also stops at a sample of the candidates.
-	const sample = 8
+	// The scheduler also stops at a sample of the candidates, and takes another one next time.
+	const sample, nodesPerWord = 8, 64
 	found := 0
-	for candidate := range candidates.All() {
+	for candidate := range candidates.From(s.cursor) {
 		needed, helps := victimsOn(s, pod, candidate, deciding, ties)
 		if !helps {
 			continue
@@ -94,6 +98,7 @@ func (s *State) Preempt(pod *cluster.PodInfo, ties Ties) (node int32, victims []
 			node, victims = candidate, needed
 		}
 		if found++; found == sample {
+			s.goOnAfter(candidate + nodesPerWord)
 			break
 		}
 	}

@@ -38,7 +38,7 @@ type State struct {
 	nominating    bool
 	lowest        *int32
 	indexes       []index
-	// cursor is the node at which Choose goes on.
+	// cursor is the node near which the next sample of nodes begins.
 	cursor int32
 }
 
