@@ -37,12 +37,13 @@ type Coverage struct {
 func (x *Exporter) Coverage() Coverage {
 	known := x.health().Synced
 	snapshot, _ := x.snapshot(known)
-	missing := x.needs &^ known &^ x.files.unneeded
+	unneeded := x.unneeded(snapshot)
+	missing := x.needs &^ known &^ unneeded
 	coverage := Coverage{
 		Nodes:                len(snapshot.Nodes.List),
 		MissingKinds:         kindNames(missing &^ cluster.OptionalKinds),
 		MissingOptionalKinds: kindNames(missing & cluster.OptionalKinds &^ x.files.absent),
-		AbsentKinds:          append(kindNames(x.files.absent), x.files.absentCustom...),
+		AbsentKinds:          append(kindNames(x.files.absent&^unneeded), x.files.absentCustom...),
 		SkippedManifests:     x.files.skipped,
 		Unseen:               slices.Clone(x.unseen),
 		PassedOver:           x.files.passedOver,
@@ -68,6 +69,16 @@ func (x *Exporter) Coverage() Coverage {
 		coverage.Blind = x.whyBlind(snapshot, unknown)
 	}
 	return coverage
+}
+
+// unneeded returns the kinds that no verdict on this cluster could use.
+func (x *Exporter) unneeded(snapshot *cluster.Snapshot) cluster.KindSet {
+	for _, volume := range snapshot.Volumes {
+		if volume.Driver != "" {
+			return x.files.unneeded
+		}
+	}
+	return x.files.unneeded | cluster.Kinds(cluster.KindCSINode)
 }
 
 func kindNames(kinds cluster.KindSet) (names []string) {
@@ -107,7 +118,7 @@ func (x *Exporter) whyBlind(snapshot *cluster.Snapshot, unknownNamespaces []stri
 
 // notSeen is the short form of Coverage that explain and whatif give.
 func (x *Exporter) notSeen(view *derive.View) (names []string) {
-	for kind := range (x.needs &^ view.Known &^ x.files.unneeded).All() {
+	for kind := range (x.needs &^ view.Known &^ x.unneeded(view.Snapshot)).All() {
 		names = append(names, kind.Resource())
 	}
 	return append(names, x.unseen...)

@@ -99,5 +99,5 @@ func dumpCommand() string {
 	for kind := range cluster.AllKinds.All() {
 		resources = append(resources, kind.Resource())
 	}
-	return "kubectl get " + strings.Join(resources, ",") + " --all-namespaces -o yaml"
+	return "kubectl get " + strings.Join(resources, ",") + " --all-namespaces --show-managed-fields -o yaml"
 }

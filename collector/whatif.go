@@ -89,7 +89,7 @@ func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
 		At: x.Now().UTC().Truncate(time.Second), Drained: names(drain), Lost: names(lose), Each: scenario.Each,
 		StuckNodes: names(result.Stuck), Workloads: []AffectedWorkload{}, NotSeen: slices.DeleteFunc(append(x.notSeen(view), missingPods(view)...), func(name string) bool { return name == cluster.KindEvent.Resource() }),
 	}
-	outcome.Forbidden = kindNames(x.forbiddenKinds(view) & decidingKinds(result, !drain.Empty()))
+	outcome.Forbidden = kindNames(x.forbiddenKinds(view) & decidingKinds(view, result, !drain.Empty()))
 	for _, effect := range result.Effects {
 		// A workload that stops the drain concerns every namespace.
 		if x.config.reportsNamespace(effect.Workload.Namespace) || effect.NotEvicted > 0 {
@@ -116,7 +116,7 @@ func (x *Exporter) forbiddenKinds(view *derive.View) cluster.KindSet {
 }
 
 // decidingKinds returns the kinds whose objects could change a result.
-func decidingKinds(result simulate.Result, drains bool) cluster.KindSet {
+func decidingKinds(view *derive.View, result simulate.Result, drains bool) cluster.KindSet {
 	kinds := metrics.Ownership | cluster.Kinds(cluster.KindNode)
 	for _, effect := range result.Effects {
 		kinds |= cluster.Kinds(cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindQuota)
@@ -126,8 +126,13 @@ func decidingKinds(result simulate.Result, drains bool) cluster.KindSet {
 		if effect.Unmodelled == placement.UnknownNamespaces {
 			kinds |= cluster.Kinds(cluster.KindNamespace)
 		}
-		if slices.ContainsFunc(effect.Workload.Pods, func(pod *cluster.PodInfo) bool { return pod.Claims != nil }) {
-			kinds |= cluster.Kinds(cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass)
+		for _, pod := range effect.Workload.Pods {
+			for _, claim := range view.Placement.ClaimsOf(pod) {
+				kinds |= cluster.Kinds(cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass)
+				if view.Placement.DriverOf(claim) != "" {
+					kinds |= cluster.Kinds(cluster.KindCSINode)
+				}
+			}
 		}
 	}
 	return kinds

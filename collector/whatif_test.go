@@ -56,6 +56,9 @@ func TestWhatIf(t *testing.T) {
 			c.Deployment("shop/web", 2, Mounts("data")).On("a", "a")
 			c.Budget("shop/keep", "web", "1", "")
 		}, drainA, []string{"web 2>1>1 left 1 VolumeConflict"}},
+		"the other nodes can attach no more": {func(c *Cluster) { atVolumeLimit(c, 0) }, drainA,
+			[]string{"web 1>0>0 left 0 VolumeConflict", "driver disk.csi.example cannot attach its volumes within the limit of 1 on b and c", "growable"}},
+		"preemption frees an attachment": {func(c *Cluster) { atVolumeLimit(c, 100) }, drainA, []string{"web 1>0>1", "1>0>0 left 0 VolumeConflict"}},
 		"two want the last room": {func(c *Cluster) {
 			c.Deployment("shop/web", 1, Requests("cpu", "3")).On("a")
 			c.Deployment("shop/api", 1, Requests("cpu", "3")).On("a")
@@ -94,6 +97,17 @@ func TestWhatIf(t *testing.T) {
 			says(t, got, test.want...)
 		})
 	}
+}
+
+// atVolumeLimit gives each node the one disk that it can attach. That on node a is shop/web's.
+func atVolumeLimit(c *Cluster, priority int32) {
+	for _, name := range []string{"a", "b", "c"} {
+		c.VolumeLimit(name, 1)
+		c.Disk("shop/" + name)
+	}
+	c.Deployment("shop/web", 1, Mounts("a"), Priority(priority)).On("a")
+	c.Deployment("shop/one", 1, Mounts("b")).On("b")
+	c.Deployment("shop/two", 1, Mounts("c")).On("c")
 }
 
 func TestWhatIfLeavesTheClusterAsItFoundIt(t *testing.T) {

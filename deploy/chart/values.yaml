@@ -35,6 +35,7 @@ extraArgs: []
 
 # Kinds that the role may list and watch. Without one, the exporter leaves out only what needs it.
 rbac:
+  csiNodes: true
   events: true
   podDisruptionBudgets: true
   resourceQuotas: true

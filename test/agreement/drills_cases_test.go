@@ -77,7 +77,11 @@ func randomDrill(seed int) *drill {
 	} else if d.kind == drain && oneIn(random, 2) {
 		d.targets = d.targets[:1]
 	}
-	d.add(randomService(random, "web"))
+	web := randomService(random, "web")
+	if oneIn(random, 6) {
+		web.kind, web.rule = Pick(random, "OrderedReady", "Parallel"), "limited disks"
+	}
+	d.add(web)
 	switch random.IntN(5) {
 	case 0, 1:
 		d.add(randomService(random, "db"))
@@ -143,6 +147,15 @@ func (d *drill) controller(s service, options []Option) Object {
 	}
 	set := (&Cluster{}).StatefulSet(d.name+"/"+s.name, int32(s.replicas), options...)
 	set.Spec.PodManagementPolicy = appsv1.PodManagementPolicyType(s.kind)
+	if s.rule == "limited disks" {
+		set.Claims("data", "")
+		for i := range s.replicas {
+			d.addClaim(fmt.Sprint("data-", s.name, "-", i), d.addVolume(corev1.ReadWriteOnce, "", ""))
+		}
+		for _, node := range d.nodes {
+			d.VolumeLimit(node.Name, int32((s.replicas-1)/len(d.nodes)+1))
+		}
+	}
 	if s.rule == "disks" {
 		set.Claims("data", "")
 		for i := range s.replicas {

@@ -29,7 +29,7 @@ type smallCluster struct {
 
 var podRules = []func(*smallCluster) Option{
 	(*smallCluster).selector, (*smallCluster).nodeAffinity, (*smallCluster).port, (*smallCluster).requests, (*smallCluster).mount,
-	(*smallCluster).spread, (*smallCluster).spread, (*smallCluster).affinity, (*smallCluster).antiAffinity,
+	(*smallCluster).spread, (*smallCluster).spread, (*smallCluster).affinity, (*smallCluster).antiAffinity, (*smallCluster).disks,
 }
 
 func newSmallCluster(seed int) *smallCluster {
@@ -40,6 +40,7 @@ func newSmallCluster(seed int) *smallCluster {
 		c.addOddNode()
 	}
 	c.addStorage()
+	c.addDisks()
 	for i := range podsPerCluster {
 		c.pods = append(c.pods, c.newPod(i))
 	}
@@ -98,6 +99,22 @@ func (c *smallCluster) addStorage() {
 			c.PendingClaim(c.name+"/"+name, class)
 		default:
 			c.PendingClaim(c.name+"/"+name, "no-such-class")
+		}
+	}
+}
+
+const disksPerCluster = 6
+
+// addDisks adds disks that any node can reach, of which the last is yet to be provisioned, and gives most nodes a limit on them.
+func (c *smallCluster) addDisks() {
+	for i := range disksPerCluster - 1 {
+		c.addClaim(fmt.Sprint("disk-", i), c.addVolume(corev1.ReadWriteMany, "", ""))
+	}
+	c.StorageClass(c.name, storagev1.VolumeBindingWaitForFirstConsumer)
+	c.PendingClaim(fmt.Sprint(c.name, "/disk-", disksPerCluster-1), c.name)
+	for _, node := range c.nodes {
+		if !oneIn(c.random, 6) {
+			c.VolumeLimit(node.Name, Pick[int32](c.random, 0, 1, 2, 2, 3))
 		}
 	}
 }
@@ -215,6 +232,17 @@ func (c *smallCluster) mount() Option {
 		order := c.random.Perm(len(c.claims))
 		for _, i := range order[:Pick(c.random, 1, 1, 1, 2)] {
 			Mounts(c.claims[i])(t)
+		}
+	}
+}
+
+func (c *smallCluster) disks() Option {
+	return func(t *corev1.PodTemplateSpec) {
+		if len(t.Spec.Volumes) > 0 {
+			return
+		}
+		for _, i := range c.random.Perm(disksPerCluster)[:Pick(c.random, 1, 1, 2)] {
+			Mounts(fmt.Sprint("disk-", i))(t)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,8 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
+
+const refusedAtVolumeLimit = "refused at a limit on volumes"
 
 // TestPlacements holds each pod with a scheduling gate, asks the engine where it may go, and then lets the scheduler have it.
 func TestPlacements(t *testing.T) {
@@ -38,7 +41,7 @@ func TestPlacements(t *testing.T) {
 	counts.log(t)
 	counts.require(t, *caseCount*podsPerCluster/4, "placed", "unplaced")
 	counts.require(t, *caseCount/10, "closed by NoEligibleNode", "closed by PortConflict", "closed by InsufficientResources", "closed by VolumeConflict",
-		"closed by VolumeUnbound", "closed by TopologySpread", "closed by Affinity", "closed by AntiAffinity")
+		"closed by VolumeUnbound", "closed by TopologySpread", "closed by Affinity", "closed by AntiAffinity", refusedAtVolumeLimit)
 }
 
 // offer gives each cluster its next pod. A pod that finds no node is deleted, so that it cannot move in later.
@@ -89,6 +92,9 @@ func countPlacement(c *smallCluster, pod *corev1.Pod, said *collector.PodExplana
 	}
 	if pod.Spec.NodeName == "" {
 		counts["unplaced"]++
+		if strings.Contains(pod.Status.Conditions[0].Message, "max volume count") {
+			counts[refusedAtVolumeLimit]++
+		}
 		return len(said.OpenNodes) == 0
 	}
 	counts["placed"]++
@@ -118,7 +124,11 @@ func (w *world) provision() {
 			continue
 		}
 		node := testkit.Get(w.Client.CoreV1().Nodes().Get(w.ctx, selected, metav1.GetOptions{}))
-		volume := newVolume(claim.Namespace+"-"+claim.Name, corev1.ReadWriteOnce, zone, node.Labels[zone])
+		key := zone
+		if node.Labels[zone] == "" {
+			key = ""
+		}
+		volume := newVolume(claim.Namespace+"-"+claim.Name, corev1.ReadWriteOnce, key, node.Labels[zone])
 		volume.Spec.StorageClassName = *claim.Spec.StorageClassName
 		volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
 		if _, err := controlplane.Create(w.ctx, w.Client, volume); !apierrors.IsAlreadyExists(err) {

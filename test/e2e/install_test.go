@@ -119,7 +119,7 @@ teamKeys: [example.com/team]
 nodesFixed: true
 customWorkloads: {argoRollouts: true, cloudNativePG: true, strimzi: true, openKruise: true, extra: [{resource: caches.example.com, replicasPath: .spec.size}]}`))
 	assertMayWatch(t, namespace, map[string]bool{
-		"events": false, "poddisruptionbudgets.policy": false, "resourcequotas": false,
+		"csinodes.storage.k8s.io": false, "events": false, "poddisruptionbudgets.policy": false, "resourcequotas": false,
 		"rollouts.argoproj.io": true, "clusters.postgresql.cnpg.io": true, "strimzipodsets.core.strimzi.io": true,
 		"clonesets.apps.kruise.io": true, "statefulsets.apps.kruise.io": true, "daemonsets.apps.kruise.io": true, "caches.example.com": true,
 	})
@@ -160,7 +160,7 @@ func TestHelm(t *testing.T) {
 	t.Parallel()
 	createRestrictedNamespace(t, "monitoring")
 	assertContains(t, run(t, "helm", "install", "test", chart, "--namespace", "monitoring"), "No ServiceMonitor was made")
-	assertMayWatch(t, "monitoring", map[string]bool{"events": true, "poddisruptionbudgets.policy": true, "resourcequotas": true, "rollouts.argoproj.io": false})
+	assertMayWatch(t, "monitoring", map[string]bool{"csinodes.storage.k8s.io": true, "events": true, "poddisruptionbudgets.policy": true, "resourcequotas": true, "rollouts.argoproj.io": false})
 	runAsInstalled(t, "monitoring", "test-workload-exporter")
 
 	installStandInCRDs(t, "ServiceMonitor.monitoring.coreos.com", "PrometheusRule.monitoring.coreos.com")

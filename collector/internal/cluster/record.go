@@ -140,6 +140,8 @@ type Volume struct {
 	Offers *VolumeTerms
 	// OneNode is set for a disk that is attached to one node at a time.
 	OneNode bool
+	// Driver is empty unless a CSI driver serves it.
+	Driver string
 }
 
 // VolumeTopology says which nodes can use a volume.
@@ -162,4 +164,13 @@ type StorageClass struct {
 	// Static is set if it has no provisioner, so that its volumes must exist beforehand.
 	Static     bool
 	Expandable bool
+	// Driver is the provisioner, or the CSI driver that has taken over from it.
+	Driver string
+}
+
+// CSINode is a CSINode's record. It has the name of its node.
+type CSINode struct {
+	Key
+	// Limits has the most volumes that the node can have of each driver that sets a limit.
+	Limits []Amount
 }

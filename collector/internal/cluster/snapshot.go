@@ -25,6 +25,7 @@ type Snapshot struct {
 	Claims     map[Key]*Claim
 	Volumes    map[Key]*Volume
 	Classes    map[Key]*StorageClass
+	CSINodes   []*CSINode
 	// Budgets and Quotas are by namespace, and sorted by name.
 	Budgets map[string][]*DisruptionBudget
 	Quotas  map[string][]*Quota
@@ -45,6 +46,7 @@ func (s *Store) Snapshot(known KindSet) *Snapshot {
 		Claims:     byKey(copied.claims),
 		Volumes:    byKey(copied.volumes),
 		Classes:    byKey(copied.classes),
+		CSINodes:   copied.csiNodes,
 		Budgets:    byNamespace(copied.budgets),
 		Quotas:     byNamespace(copied.quotas),
 		events:     copied.events,
@@ -84,6 +86,7 @@ type contents struct {
 	claims      []*Claim
 	volumes     []*Volume
 	classes     []*StorageClass
+	csiNodes    []*CSINode
 	budgets     []*DisruptionBudget
 	quotas      []*Quota
 	events      []*Event
@@ -102,6 +105,7 @@ func (s *Store) copyContents(known KindSet) contents {
 		revisions:  knownRecords[*Revision](s, KindControllerRevision, known),
 		volumes:    knownRecords[*Volume](s, KindVolume, known),
 		classes:    knownRecords[*StorageClass](s, KindStorageClass, known),
+		csiNodes:   knownRecords[*CSINode](s, KindCSINode, known),
 		quotas:     knownRecords[*Quota](s, KindQuota, known),
 		events:     knownRecords[*Event](s, KindEvent, known),
 		claims:     knownRecords[*Claim](s, KindClaim, known),

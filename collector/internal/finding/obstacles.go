@@ -90,7 +90,7 @@ func clausesOf(w Writer, obstacles []placement.Obstacle) string {
 			clause = nodeList(w, obstacle.Nodes) + choose(obstacle.Nodes.Count() == 1, " is", " are") + " cordoned"
 		case placement.Unselected, placement.NoTermMatches:
 			clause += ", which rules out " + nodeList(w, obstacle.Nodes)
-		case placement.Tainted:
+		case placement.Tainted, placement.AtVolumeLimit:
 			clause += " on " + nodeList(w, obstacle.Nodes)
 		}
 		clauses = append(clauses, clause)
@@ -132,6 +132,8 @@ func (w Writer) Clause(reason placement.Reason) string {
 			return "claim " + reason.Name + " is ReadWriteOncePod, and " + podOf(reason.Holder) + " has it"
 		}
 		return "the ReadWriteOnce disk of claim " + reason.Name + " is attached to node " + reason.Holder.NodeName + " for " + podOf(reason.Holder)
+	case placement.AtVolumeLimit:
+		return fmt.Sprintf("driver %s cannot attach its volumes within the limit of %d", reason.Driver, reason.Limit)
 	case placement.Skewed:
 		return skewClause(reason)
 	case placement.Unlabelled:
@@ -246,6 +248,8 @@ func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, reaso
 		return "Repair, uncordon, free or add a node there. The volume cannot move, so a node elsewhere would not help."
 	case placement.ClaimInUse:
 		return "Stop the pod that has the claim, or give each pod a claim of its own."
+	case placement.AtVolumeLimit:
+		return "Add a node that can reach its volumes, or move other pods that have such volumes off those nodes."
 	case placement.Skewed:
 		return skewRemedy(reason)
 	case placement.Unlabelled:

@@ -117,8 +117,16 @@ func optionalResourceOf(verdicts *Verdicts, kind Kind) string {
 		return cluster.KindDisruptionBudget.Resource()
 	case RolloutDeadlocked, RolloutWillDeadlock:
 		for _, deadlock := range verdicts.Deadlocks {
-			if deadlock.Cause == cluster.CauseQuota && (deadlock.Present || deadlock.Predicted) {
+			if !deadlock.Present && !deadlock.Predicted {
+				continue
+			}
+			if deadlock.Cause == cluster.CauseQuota {
 				return cluster.KindQuota.Resource()
+			}
+			for _, obstacle := range deadlock.Obstacles {
+				if _, atLimit := obstacle.Reason.(placement.AtVolumeLimit); atLimit {
+					return cluster.KindCSINode.Resource()
+				}
 			}
 		}
 	}

@@ -22,7 +22,7 @@ func atReleaseEnd(group gaugeGroup, read func(*verdicts, simulate.Outcome)) *gau
 // gateGauges replaces the conditions for manifests, which have none yet.
 var gateGauges = gaugeGroup{
 	name: conditionGauges.name,
-	uses: cluster.Kinds(cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindQuota),
+	uses: cluster.Kinds(cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindQuota, cluster.KindCSINode),
 	judge: func(world *simulate.World, v *verdicts) {
 		status := derive.StatusOf(world.View, v.Workload)
 		v.Status = derive.Status{Replicated: status.Replicated, Desired: status.Desired}

@@ -22,5 +22,6 @@ var LeftOutWithout = [cluster.KindCount]string{
 	cluster.KindStorageClass:          "workload_volume_*, VolumesBound, and workload_unavailable_pods for unplaced pods, where a claim is pending",
 	cluster.KindDisruptionBudget:      "workload_drain_*, and the budgets in whatif",
 	cluster.KindQuota:                 "the cause Quota of workload_rollout_deadlock_predicted, and quotas in check --manifest",
+	cluster.KindCSINode:               "the limit on a node's attached volumes, in findings, predictions and whatif",
 	cluster.KindEvent:                 "the details of findings that only Events give, such as a failing probe or mount",
 }

@@ -34,12 +34,12 @@ type rule struct {
 // filter removes from a set the nodes that a rule closes to the pod.
 type filter func(s *State, pod *cluster.PodInfo, open cluster.NodeSet)
 
-// The rules are in the scheduler's order, except that the selector comes before
-// cordons and taints. A taint is then named only on a node that the pod wants.
+// The rules are in the scheduler's order, except that the selector comes before cordons and taints, and a
+// volume's topology before the limit on volumes. Those are then named only on a node that the pod wants.
 var (
 	// eligibilityRules look at nodes alone, so pods share their answers.
 	eligibilityRules = []*rule{&nodeAffinityRule, &taintRule}
-	podRules         = []*rule{&portRule, &capacityRule, &volumeRule, &spreadRule, &affinityRule, &antiAffinityRule}
+	podRules         = []*rule{&portRule, &capacityRule, &volumeRule, &volumeLimitRule, &spreadRule, &affinityRule, &antiAffinityRule}
 	rules            = slices.Concat(eligibilityRules, podRules)
 )
 

@@ -26,7 +26,11 @@ func crowdedCluster(random *rand.Rand) *fixture.Cluster {
 	for i := range 12 {
 		c.Namespace(fmt.Sprint("ns", i)).Labels["tier"] = fixture.Pick(random, "x", "x", "x", "x", "y")
 	}
+	for i, node := range nodes[:40] {
+		c.VolumeLimit(node, int32(i%3))
+	}
 	c.Disk("ns0/disk")
+	c.Disk("ns0/other")
 	claim, _ := c.Disk("ns0/solo")
 	claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOncePod}
 	across := func(term *corev1.PodAffinityTerm) {
@@ -39,7 +43,8 @@ func crowdedCluster(random *rand.Rand) *fixture.Cluster {
 	for i := range 10 {
 		key := fixture.Pick(random, zone, hostname)
 		rule := fixture.Pick(random, fixture.HostPort(80), fixture.AntiAffinity(hostname), fixture.AntiAffinity(hostname, across), fixture.Spread(key),
-			fixture.Spread(key, honourTaints), fixture.Beside(key, "w0"), fixture.Mounts("solo"), fixture.Requests("cpu", "3"))
+			fixture.Spread(key, honourTaints), fixture.Beside(key, "w0"), fixture.Mounts("solo"), fixture.Mounts("disk"), fixture.Mounts("other"), fixture.NodeSelector(zone, "a"),
+			fixture.Requests("cpu", "3"))
 		pods := c.Deployment(fmt.Sprintf("ns%d/w%d", random.IntN(2), i), 1, rule, fixture.Priority(random.Int32N(2)))
 		for range fixture.Pick(random, 1, 5, largeGroup+5) {
 			pods.On(fixture.Pick(random, nodes[:30]...))
@@ -122,7 +127,7 @@ func TestAChangedStateAgreesWithAFreshOne(t *testing.T) {
 }
 
 func TestObstaclesAccountForEveryClosedNode(t *testing.T) {
-	causes := map[cluster.Cause]bool{}
+	rejecting := map[*rule]bool{}
 	for seed := range uint64(12) {
 		state := New(snapshotOf(crowdedCluster(rand.New(rand.NewPCG(seed, 1))).Objects))
 		state.Cordon(40)
@@ -133,7 +138,7 @@ func TestObstaclesAccountForEveryClosedNode(t *testing.T) {
 				for _, obstacle := range state.Obstacles(pod, rejection) {
 					explained.Include(obstacle.Nodes)
 				}
-				if causes[rejection.Cause()] = true; !slices.Equal(explained, rejection.Nodes) {
+				if rejecting[rejection.rule] = true; !slices.Equal(explained, rejection.Nodes) {
 					t.Errorf("seed %d, %v, %v: %v explains %v", seed, workload.ID, rejection.Cause(), explained, rejection.Nodes)
 				}
 			}
@@ -143,7 +148,7 @@ func TestObstaclesAccountForEveryClosedNode(t *testing.T) {
 			}
 		}
 	}
-	if len(causes) < len(rules)-1 {
-		t.Errorf("only these rules came up: %v", causes)
+	if len(rejecting) < len(rules) {
+		t.Errorf("only %d of the %d rules came up", len(rejecting), len(rules))
 	}
 }

@@ -49,6 +49,8 @@ func Record(object cluster.Object) cluster.Record {
 		return volume(object)
 	case *storagev1.StorageClass:
 		return storageClass(object)
+	case *storagev1.CSINode:
+		return csiNode(object)
 	case *policyv1.PodDisruptionBudget:
 		return disruptionBudget(object)
 	case *corev1.ResourceQuota:

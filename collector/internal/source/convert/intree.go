@@ -10,7 +10,7 @@ import (
 
 // translateInTree returns the volume with the node affinity that the scheduler checks. For an in-tree disk, such as
 // awsElasticBlockStore, the scheduler first rewrites the zone and region keys into those of the CSI driver.
-// It does so only for nodes that have migrated, which takes CSINode objects to tell. So a node may fit either form.
+// It does so only for nodes that have migrated, which is not kept here. So a node may fit either form.
 func translateInTree(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
 	translator, affinity := csitranslation.New(), volume.Spec.NodeAffinity
 	// The library knows vSphere too, but the scheduler does not translate it.
@@ -26,4 +26,23 @@ func translateInTree(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
 		NodeSelectorTerms: slices.Concat(translated.Spec.NodeAffinity.Required.NodeSelectorTerms, affinity.Required.NodeSelectorTerms),
 	}}
 	return &either
+}
+
+// driverOf returns the CSI driver of a volume, which for an in-tree disk is the one that has taken over.
+func driverOf(volume *corev1.PersistentVolume) string {
+	if volume.Spec.CSI != nil {
+		return volume.Spec.CSI.Driver
+	}
+	plugin, _ := csitranslation.New().GetInTreePluginNameFromSpec(volume, nil) // it is empty for any other volume
+	return csiName(plugin)
+}
+
+func csiName(provisioner string) string {
+	if driver, err := csitranslation.New().GetCSINameFromInTreeName(provisioner); err == nil {
+		return driver
+	}
+	if provisioner == noProvisioner {
+		return ""
+	}
+	return provisioner
 }

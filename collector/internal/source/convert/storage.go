@@ -73,7 +73,7 @@ var reaches pool[cluster.VolumeTopology]
 
 func volume(object *corev1.PersistentVolume) cluster.Record {
 	object = translateInTree(object)
-	record := &cluster.Volume{Key: Key(object), OneNode: attachesToOneNode(&object.Spec)}
+	record := &cluster.Volume{Key: Key(object), OneNode: attachesToOneNode(&object.Spec), Driver: shared(driverOf(object))}
 	if object.Status.Phase == corev1.VolumeAvailable {
 		record.Class, record.Capacity = shared(class(object.Annotations, object.Spec.StorageClassName)), amountIn(object.Spec.Capacity, corev1.ResourceStorage)
 		if object.Spec.ClaimRef == nil && object.DeletionTimestamp == nil {
@@ -119,6 +119,7 @@ func storageClass(object *storagev1.StorageClass) cluster.Record {
 		Key:              Key(object),
 		WaitsForConsumer: ptr.Deref(object.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer,
 		Static:           object.Provisioner == noProvisioner,
+		Driver:           csiName(object.Provisioner),
 		Expandable:       ptr.Deref(object.AllowVolumeExpansion, false),
 	}
 	if len(object.AllowedTopologies) == 0 {
@@ -131,6 +132,16 @@ func storageClass(object *storagev1.StorageClass) cluster.Record {
 			term.Labels = append(term.Labels, cluster.Requirement{Key: expression.Key, Operator: cluster.In, Values: expression.Values})
 		}
 		record.Topology.Affinity.Terms = append(record.Topology.Affinity.Terms, term)
+	}
+	return record
+}
+
+func csiNode(object *storagev1.CSINode) cluster.Record {
+	record := &cluster.CSINode{Key: Key(object)}
+	for _, driver := range object.Spec.Drivers {
+		if driver.Name != "" && driver.Allocatable != nil && driver.Allocatable.Count != nil {
+			record.Limits = append(record.Limits, cluster.Amount{Name: shared(driver.Name), Value: int64(*driver.Allocatable.Count)})
+		}
 	}
 	return record
 }
