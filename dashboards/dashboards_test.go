@@ -105,7 +105,10 @@ func TestLayoutAndConventions(t *testing.T) {
 			}
 			titles[panel.Title] = true
 			for _, target := range panel.Targets {
-				if panel.Type == "table" && !strings.Contains(target.Expr, "k(100") {
+				if len(target.Expr) > 1500 {
+					t.Errorf("query %s of %s has %d characters", target.RefID, panel.Title, len(target.Expr))
+				}
+				if panel.Type == "table" && strings.Contains(target.Expr, `"subject"`) && !strings.Contains(target.Expr, "k(100") {
 					t.Errorf("%s is not bounded", panel.Title)
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/workloadexporter/workload_exporter/rules"
@@ -17,14 +18,14 @@ var onTheDemo = map[string]string{
 	"overview/With a finding":               `A 23`,
 	"overview/Restarting":                   `A 2`,
 	"overview/Late runs":                    `A 2`,
-	"overview/What is wrong now":            `A{workload="checkout",urgency="critical",cause="CrashLoop"} 7; A{workload="ingress"} 7; A{workload="catalog"} none`,
+	"overview/What is wrong now":            `A{workload="checkout",urgency="critical, firing",says="CrashLoop: "} 6; A{workload="ingress"} 4; A{workload="catalog"} none`,
 	"overview/Firing alerts":                `A{severity="critical"} 2; A{severity="info"} 6`,
 	"overview/Unavailable pods by cause":    `A{cause="PortConflict"} 4; A{cause="none"} none`,
 	"overview/Workloads by condition":       `A{condition="Suspended"} 1; A{condition="Waiting"} 1; A{condition="Complete"} none`,
 	"overview/Restarts":                     `A{workload="checkout"} 3; A{workload="thumbnails"} 2; A 5`,
 	"overview/Schedules and Jobs":           `A{workload="sweeper"} 7; A{workload="reindex"} 6; A{workload="backup"} 5; A{workload="train"} 4; A{workload="export"} 2; A 24`,
 	"overview/Custom kinds":                 `A{workload="recommender"} 0.5; B 1; C 2`,
-	"overview/What the exporter cannot see": `A{says="Every watched kind is in sync"} 0`,
+	"overview/What the exporter cannot see": `empty{says="Every watched kind is in sync"} 0`,
 	"overview/Data age by resource":         `A{resource="pods"} 0`,
 
 	"workload/Status":                    `A{says="Warning"} 2`,
@@ -32,11 +33,11 @@ var onTheDemo = map[string]string{
 	"workload/Pods":                      `A 2; B 3`,
 	"workload/Restarts":                  `A{says="No repeated restarts"} 0`,
 	"workload/Schedule":                  `A{says="None"} 0`,
-	"workload/Findings":                  `A{cause="Pending",alertname="WorkloadVolumeClaimUnusable"} 5; A{cause="VolumeUnbound",urgency="no alert"} 1; A 6`,
+	"workload/Findings":                  `A{says="Pending: ",alertname="WorkloadVolumeClaimUnusable"} 4; B{says="VolumeUnbound: "} 0; A 4`,
 	"workload/Ready pods by zone":        `A{domain="zone-a"} 1; A{domain="zone-c"} 0`,
 	"workload/CPU":                       `B{quantity="Requested"} 0.3; B{quantity="Allocated"} 0.2; B{quantity="Reserved"} 0.2`,
 	"workload/Memory":                    `B{quantity="Requested"} 402653184; B{quantity="Allocated"} 268435456`,
-	"workload/Conditions":                `A{condition="Failed",says="Failed"} 4; A{condition="VolumesBound"} 0; A 4`,
+	"workload/Conditions":                `A{condition="Failed"} 1; A{condition="VolumesBound"} 0; A 1`,
 	"workload/Findings over time":        `A{cause="Pending"} 1; A{cause="No finding"} none`,
 	"workload/Replicas":                  `A 3; B 2; C 0`,
 	"workload/Unavailable pods by cause": `A{cause="VolumeUnbound"} 1`,
@@ -51,15 +52,15 @@ var onTheDemo = map[string]string{
 	"risks/Will block a drain":          `A 1`,
 	"risks/On one node":                 `A 1`,
 	"risks/In one zone":                 `A 2`,
-	"risks/At this rollout or the next": `A{workload="ingress"} 5; A{workload="invoices",cause="Quota"} 5; A{workload="dns"} 3; A 13`,
-	"risks/At the next drain":           `A{workload="licences"} 5; A{workload="vault"} 3; A 8`,
-	"risks/If a node or zone is lost":   `A{workload="resolver"} 3; A{workload="zookeeper"} 3; A{workload="ledger"} 3; A{workload="web"} 5; A 14`,
-	"risks/Pods by zone":                `A{workload="ledger",domain="zone-a"} 1; A{workload="postgres",domain="zone-b"} 0.5; A{workload="licences"} none`,
+	"risks/At this rollout or the next": `A{workload="ingress"} 4; A{workload="invoices",says="Quota: "} 4; A{workload="dns"} 2; A 10; B none`,
+	"risks/At the next drain":           `A{workload="licences"} 4; A{workload="vault"} 2; A 6; B none`,
+	"risks/If a node or zone is lost":   `A{workload="resolver"} 2; A{workload="zookeeper"} 2; A{workload="ledger"} 2; A{workload="web"} 4; A 10; B none`,
+	"risks/Pods by zone":                `A{workload="ledger",domain="zone-a"} 1; A{workload="postgres",domain="zone-b"} 0.5; A{workload="licences"} none; B{workload="ledger"} 1`,
 
 	"zones/Skewed":                   `A 1`,
 	"zones/In one zone":              `A 2`,
 	"zones/Disrupted across domains": `A 1`,
-	"zones/Badly spread workloads":   `A{workload="web"} 5; A 14`,
+	"zones/Badly spread workloads":   `A{workload="web"} 4; A 10; B none`,
 	"zones/Pods by zone":             `A{workload="ledger",domain="zone-a"} 1; A{workload="ledger",domain="zone-b"} 0`,
 	"zones/Skew against maxSkew":     `A{workload="web"} 3; B{workload="web"} 4; C{workload="web"} 1; A{workload="catalog"} -1`,
 	"zones/Survival":                 `A{workload="ledger"} 0; A{workload="postgres"} 0.5; B{workload="web"} 2; C{workload="web"} 6`,
@@ -69,16 +70,16 @@ var onTheDemo = map[string]string{
 	"ports/Pods pending on a port":               `A 4`,
 	"ports/Deadlocked now":                       `A 2`,
 	"ports/Will deadlock":                        `A 1`,
-	"ports/Port conflicts":                       `A{workload="probe"} 5; A{workload="ingress"} 1; A 6`,
-	"ports/Conflicts and their holders":          `A{workload="probe",port="9100/TCP",holder="monitoring/node-agent (daemonset)"} 3; B{workload="ingress"} 1`,
-	"ports/Deadlocks":                            `A{workload="dns",cause="AntiAffinity"} 3; A 13`,
+	"ports/Port conflicts":                       `A{workload="probe"} 4; B{workload="ingress"} 0; A 4`,
+	"ports/Conflicts and their holders":          `A{workload="probe",port="9100/TCP",holder="monitoring/node-agent/daemonset"} 3; B{workload="ingress"} 1`,
+	"ports/Deadlocks":                            `A{workload="dns",says="AntiAffinity: "} 2; A 10`,
 	"ports/Slots against replicas":               `A{workload="ingress"} 0; B{workload="dns"} 3; C{workload="dns"} 3; D{workload="dns"} 1`,
 	"ports/Pods pending on a port, by namespace": `A{namespace="edge"} 4`,
 
 	"resources/Stuck resizes":          `A 1`,
 	"resources/CPU not granted":        `A 18.5`,
 	"resources/Memory not granted":     `A 9261023232`,
-	"resources/Resizes that are stuck": `A{workload="postgres",cause="Infeasible"} 5; A 5`,
+	"resources/Resizes that are stuck": `A{workload="postgres",says="Infeasible: "} 4; A 4`,
 	"resources/Resizes":                `A{pod="postgres-1",state="Infeasible"} 3000`,
 	"resources/Resizes by state":       `A{state="Infeasible"} 1`,
 	"resources/CPU over time":          `A 36.6; B 18.1; C 18.1`,
@@ -93,7 +94,7 @@ var onTheDemo = map[string]string{
 	"volumes/Missing or lost claims":    `A{says="None"} 0`,
 	"volumes/Pending claims":            `A 1`,
 	"volumes/Orphaned storage":          `A 10737418240`,
-	"volumes/Claims in trouble":         `A{workload="archive"} 5; A{workload="search"} 5; A{workload="postgres"} 3; A 13`,
+	"volumes/Claims in trouble":         `A{workload="archive"} 4; A{workload="search"} 4; A{workload="postgres"} 2; A 10; B none`,
 	"volumes/Claims that are not bound": `A{persistentvolumeclaim="index-search-2",state="Pending"} 2; A{state="Resizing"} 1; A 3`,
 	"volumes/Orphaned claims":           `A{workload="postgres"} 10737418240; B{template="data"} 1`,
 	"volumes/Claims by state":           `A{state="Bound"} 4; A{state="Orphaned"} 1`,
@@ -106,7 +107,7 @@ func TestValuesOnTheDemo(t *testing.T) {
 		for _, panel := range board.Panels {
 			want := onTheDemo[name+"/"+panel.Title]
 			if panel.Title == "Data" {
-				want = `A{says="Fresh"} 3`
+				want = `A{says="Fresh"} 4`
 			}
 			for setting, test := range map[string]struct {
 				instant *rules.Instant
@@ -116,7 +117,11 @@ func TestValuesOnTheDemo(t *testing.T) {
 				"one cluster":        {threeClusters, selection{cluster: "eu"}},
 				"several namespaces": {threeClusters, selection{cluster: "(us|none)", namespace: "(batch|billing|data|edge|monitoring|shop)"}},
 			} {
-				if err := check(results(t, test.instant, name, panel, test.chosen), want); err != nil {
+				series := results(t, test.instant, name, panel, test.chosen)
+				if !strings.HasPrefix(want, "empty") && slices.ContainsFunc(series, func(s testkit.Series) bool { return s.Name == "empty" }) {
+					t.Errorf("%s has rows and says that it has none", panel.Title)
+				}
+				if err := check(series, want); err != nil {
 					t.Errorf("%s, with %s: %v", panel.Title, setting, err)
 				}
 			}
@@ -131,11 +136,11 @@ func TestValuesOnTheDemo(t *testing.T) {
 // A misspelt metric would leave a panel saying "None" for ever.
 func TestEveryMetricExists(t *testing.T) {
 	metric := regexp.MustCompile(`([\w:]+)\{cluster=`)
-	instant := withRules(t, scrape(t, nil))
+	instant, manual := withRules(t, scrape(t, nil)), testkit.Read(t, "../docs/metrics.md")
 	for _, path := range testkit.Glob(t, "*.json") {
 		for _, match := range metric.FindAllStringSubmatch(testkit.Read(t, path), -1) {
-			if samples, err := instant.Query(t.Context(), match[1]); len(samples) == 0 {
-				t.Fatalf("%s asks for %s, which the demo lacks: %v", path, match[1], err)
+			if samples, err := instant.Query(t.Context(), match[1]); len(samples) == 0 && !strings.Contains(manual, "| `"+match[1]+"` |") {
+				t.Fatalf("%s asks for %s, which neither the demo nor the manual has: %v", path, match[1], err)
 			}
 		}
 	}

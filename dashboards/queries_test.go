@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -49,7 +50,7 @@ func withoutRules(metrics string) *rules.Instant {
 
 func withRules(t *testing.T, metrics string) *rules.Instant {
 	instant := withoutRules(metrics)
-	testkit.Get(testkit.Get(rules.Load()).Evaluate(t.Context(), instant))
+	testkit.Get(testkit.Get(rules.Load("../rules/exporter.yaml")).Evaluate(t.Context(), instant))
 	return instant
 }
 
@@ -69,7 +70,8 @@ func (s selection) fill(board, expression string) string {
 		"$workload_type", workload[1], "$workload", workload[2]).Replace(expression)
 }
 
-// results names each series after its query. A tile's value gets the text that stands for it as the label "says".
+// results names each series after its query. The label "says" holds a finding's evidence, or the text that stands for a tile's value.
+// A table's placeholder is named "empty".
 func results(t *testing.T, instant *rules.Instant, board string, panel panel, chosen selection) (all []testkit.Series) {
 	t.Helper()
 	var config struct {
@@ -87,8 +89,11 @@ func results(t *testing.T, instant *rules.Instant, board string, panel panel, ch
 		}
 		for _, sample := range samples {
 			series := testkit.Series{Name: target.RefID, Labels: sample.Metric.Map(), Value: sample.F}
+			if evidence := series.Labels["evidence"]; evidence != "" {
+				series.Labels["says"] = evidence
+			}
 			if placeholder := series.Labels["result"]; placeholder != "" {
-				series.Labels["says"], series.Value = placeholder, 0
+				series.Name, series.Labels["says"], series.Value = "empty", placeholder, 0
 			}
 			for _, mapping := range config.Defaults.Mappings {
 				series.Labels["says"] = mapping.Options[fmt.Sprint(sample.F)].Text
@@ -97,7 +102,22 @@ func results(t *testing.T, instant *rules.Instant, board string, panel panel, ch
 		}
 	}
 	slices.SortFunc(all, func(a, b testkit.Series) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
-	return all
+	return mergeFindings(all)
+}
+
+// mergeFindings does what Grafana's merge does to a table of findings: one of query B joins each alert of query A that differs in no label.
+// test/grafana runs the real one.
+func mergeFindings(all []testkit.Series) []testkit.Series {
+	return slices.DeleteFunc(slices.Clone(all), func(finding testkit.Series) (merged bool) {
+		for _, alert := range all {
+			differs := func(label string) bool { return alert.Labels[label] != finding.Labels[label] }
+			if alert.Name == "A" && finding.Name == "B" && finding.Labels["fault"] != "" && !slices.ContainsFunc([]string{"subject", "fault"}, differs) {
+				maps.Copy(alert.Labels, finding.Labels)
+				merged = true
+			}
+		}
+		return merged
+	})
 }
 
 // shown returns the results of the panel that is named as in "overview/Data".
@@ -118,8 +138,9 @@ func check(series []testkit.Series, want string) error {
 }
 
 func TestVariablesNarrowTheQueries(t *testing.T) {
-	const routed = `workload_routing_info{namespace="data",workload_type="statefulset",workload="search",team="storage"} 1`
-	instant := withRules(t, from(scrape(t, nil)+routed, `cluster="eu"`, `cluster="us"`, `cluster="ap"`))
+	const search = `{namespace="data",workload_type="statefulset",workload="search",`
+	routed := strings.ReplaceAll(scrape(t, nil), "workload_problem"+search, "workload_problem"+search+`team="storage",`) + "workload_routing_info" + search + `team="storage"} 1`
+	instant := withRules(t, from(routed, `cluster="eu"`, `cluster="us"`, `cluster="ap"`))
 	forEachBoard(t, func(t *testing.T, name string, board board) {
 		chosen := selection{cluster: "(eu|us)", namespace: "data"}
 		for _, panel := range board.Panels {

@@ -13,7 +13,8 @@ replicas: 1
 # Deployments that split the series between them. Each still watches the whole cluster.
 shards: 1
 
-# The request fits 30,000 pods and the limit 150,000; docs/performance.md has the rule.
+# The request fits 30,000 pods in 3,000 workloads. The limit fits 150,000 pods in 15,000 Deployments, but only 60,000 in Deployments of two.
+# docs/performance.md has the rule.
 resources:
   requests:
     cpu: 20m

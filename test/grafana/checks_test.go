@@ -15,6 +15,7 @@ import (
 func TestEachCheckCanFail(t *testing.T) {
 	workload := troubled(demo)
 	absent := func(p picture) []string { return p.absent(demo.of(workload).problems()) }
+	unaware := []string{"workload_finding_info", "workload_unknown", "workload_problem", "workload_unknown", "ALERTS", "UNKNOWN"}
 	faults := []struct {
 		name  string
 		edits []string
@@ -27,8 +28,9 @@ func TestEachCheckCanFail(t *testing.T) {
 		{"drawing-error", []string{`"showHeader"`, `"sortBy"`}, picture.errors, "Findings fails"},
 		{"absent-finding", []string{"workload_finding_info", "workload_unknown"}, absent, "no row shows"},
 		{"absent-remedy", []string{`"remedy": true`, `"unknown": true`}, absent, "no row shows"},
-		{"false-all-clear", []string{"workload_finding_info", "workload_unknown", "ALERTS", "UNKNOWN", `\"Failed\"`, `\"Unknown\"`}, picture.allClears, "Findings says that all is well"},
-		{"false-reassurance", []string{"workload_finding_info", "workload_unknown", "ALERTS", "UNKNOWN", `\"Failed\"`, `\"Unknown\"`}, picture.reassurances, "Status reassures"},
+		{"unmerged-finding", []string{"Workload(.*)", "Unknown(.*)"}, picture.unexplained, "Findings has no finding"},
+		{"false-all-clear", unaware, picture.allClears, "Findings says that all is well"},
+		{"false-reassurance", unaware, picture.reassurances, "Status reassures"},
 	}
 	folder, original := t.TempDir(), testkit.Read(t, committed+"/workload.json")
 	var shots []shot

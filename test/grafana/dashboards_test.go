@@ -74,7 +74,7 @@ func judge(t *testing.T, data scrape, minutes int, shots ...shot) map[string]pic
 	pictures := draw(t, committed, serve(t, data, minutes), shots...)
 	for _, shot := range shots {
 		picture, problems := pictures[shot.name], due(data, shot)
-		report(t, shot, picture.flaws(), picture.absent(problems))
+		report(t, shot, picture.flaws(), picture.absent(problems), picture.unexplained())
 		if len(problems) > 0 || shot.dashboard != "workload" {
 			report(t, shot, picture.allClears())
 		} else if len(picture.allClears()) == 0 {

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/workloadexporter/workload_exporter/rules"
+	"github.com/workloadexporter/workload_exporter/rules/table"
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 	"github.com/workloadexporter/workload_exporter/test/tools"
@@ -98,6 +100,19 @@ func scrapeDemo(folder string) scrape {
 	return demo
 }
 
+// guards returns what the rules record about the exporter's sight.
+func guards(t *testing.T, data scrape) (recorded scrape) {
+	health := slices.DeleteFunc(slices.Clone(data), func(series testkit.Series) bool { return !strings.HasPrefix(series.Name, "workload_exporter_") })
+	instant := testkit.Get(rules.NewInstant([]byte(health.text()), end))
+	testkit.Get(testkit.Get(rules.Load("../../rules/exporter.yaml")).Evaluate(t.Context(), instant))
+	for _, name := range []string{table.Blind, table.Down, table.Synced} {
+		for _, sample := range testkit.Get(instant.Query(t.Context(), name+" * 1")) {
+			recorded = append(recorded, testkit.Series{Name: name, Labels: sample.Metric.Map(), Value: sample.F})
+		}
+	}
+	return recorded
+}
+
 // serve starts a Prometheus that has seen the same scrape for some minutes, and returns its URL.
 func serve(t *testing.T, data scrape, minutes int) string {
 	t.Helper()
@@ -107,7 +122,7 @@ func serve(t *testing.T, data scrape, minutes int) string {
 		testkit.Must(os.WriteFile(path, []byte(content), 0o600))
 		return path
 	}
-	backfill := exec.CommandContext(t.Context(), "node", "backfill.mjs", write("metrics", data.text()))
+	backfill := exec.CommandContext(t.Context(), "node", "backfill.mjs", write("metrics", data.text()+guards(t, data).text()))
 	backfill.Env = append(os.Environ(), fmt.Sprint("HISTORY_MINUTES=", minutes))
 	blocks := filepath.Join(folder, "blocks")
 	testkit.Get(tools.Run(t.Context(), "promtool", "tsdb", "create-blocks-from", "openmetrics", write("history", testkit.Get(tools.Output(backfill))), blocks))

@@ -162,6 +162,18 @@ func (p picture) absent(problems scrape) (found []string) {
 	return found
 }
 
+// unexplained names the alerts that are drawn without a finding.
+func (p picture) unexplained() []string {
+	return p.complaints(func(panel panel) string {
+		for _, cells := range panel.Drawn.Rows {
+			if slices.Contains(cells, "Read the alert's description.") {
+				return fmt.Sprintf("has no finding for %q", cells)
+			}
+		}
+		return ""
+	})
+}
+
 // title is how the dashboards name a series' workload.
 func title(series testkit.Series) string {
 	labels := series.Labels

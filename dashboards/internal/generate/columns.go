@@ -9,8 +9,8 @@ import (
 
 type property = dashboard.DynamicConfigValue
 
-// hidden is for the fields that only links and sorting use. Older versions of Grafana know the second name.
-var hidden = []property{{Id: "custom.hideFrom.viz", Value: true}, {Id: "custom.hidden", Value: true}, {Id: "noValue", Value: ""}}
+// hidden is for the fields that only links and sorting use.
+var hidden = []property{{Id: "custom.hideFrom.viz", Value: true}, {Id: "noValue", Value: ""}}
 
 type dataLink struct {
 	Title string `json:"title"`
@@ -26,8 +26,6 @@ type cellOptions struct {
 	Type             string `json:"type"`
 	Mode             string `json:"mode,omitempty"`
 	ValueDisplayMode string `json:"valueDisplayMode,omitempty"`
-	// WrapText is where older versions of Grafana look for custom.wrapText.
-	WrapText bool `json:"wrapText,omitempty"`
 	// DynamicHeight lets the browser size the rows. Grafana's own estimate can cut off a line.
 	DynamicHeight bool `json:"dynamicHeight,omitempty"`
 }
@@ -36,14 +34,20 @@ type cellOptions struct {
 type text struct {
 	label, title string
 	width        int
-	// colours are tried in order.
-	colours []pattern
+	// looks are tried in order.
+	looks []pattern
+	// absent is for a row without the label.
+	absent look
 }
 
-type pattern struct{ regexp, colour string }
+// pattern's text may use the groups of its regular expression.
+type pattern struct {
+	regexp string
+	look
+}
 
 func (t text) properties(prose bool) []property {
-	cell := cellOptions{Type: "auto", WrapText: true, DynamicHeight: prose}
+	cell := cellOptions{Type: "auto", DynamicHeight: prose}
 	properties := []property{{Id: "custom.wrapText", Value: true}, {Id: "noValue", Value: " "}, sized(t.width)}
 	if prose {
 		properties = append(properties, property{Id: "custom.styleField", Value: styleLabel})
@@ -51,16 +55,26 @@ func (t text) properties(prose bool) []property {
 	if t.label != placeholderLabel {
 		properties = append(properties, property{Id: "custom.filterable", Value: true})
 	}
-	if t.colours != nil {
-		cell.Type, cell.Mode = "color-background", "basic"
-		var mappings []dashboard.ValueMapping
-		for _, pattern := range t.colours {
-			mappings = append(mappings, dashboard.ValueMapping{RegexMap: &dashboard.RegexMap{Type: dashboard.MappingTypeRegexToText,
-				Options: dashboard.DashboardRegexMapOptions{Pattern: "^" + pattern.regexp + "$", Result: dashboard.ValueMappingResult{Color: &pattern.colour}}}})
+	var mappings []dashboard.ValueMapping
+	for _, pattern := range t.looks {
+		mappings = append(mappings, dashboard.ValueMapping{RegexMap: &dashboard.RegexMap{Type: dashboard.MappingTypeRegexToText,
+			Options: dashboard.DashboardRegexMapOptions{Pattern: "^" + pattern.regexp + "$", Result: pattern.result()}}})
+		if pattern.colour != "" {
+			cell.Type, cell.Mode = "color-background", "basic"
 		}
+	}
+	if t.absent.text != "" {
+		mappings = append(mappings, whereAbsent(dashboard.SpecialValueMatchNull, t.absent))
+	}
+	if mappings != nil {
 		properties = append(properties, property{Id: "mappings", Value: mappings})
 	}
 	return append(properties, property{Id: "custom.cellOptions", Value: cell})
+}
+
+func whereAbsent(match dashboard.SpecialValueMatch, shown look) dashboard.ValueMapping {
+	return dashboard.ValueMapping{SpecialValueMap: &dashboard.SpecialValueMap{Type: dashboard.MappingTypeSpecialValue,
+		Options: dashboard.DashboardSpecialValueMapOptions{Match: match, Result: shown.result()}}}
 }
 
 func sized(width int) property {
@@ -88,9 +102,7 @@ func (n number) properties() []property {
 	if n.title == "" {
 		return hidden
 	}
-	// The placeholder's value is NaN.
-	mappings := []dashboard.ValueMapping{{SpecialValueMap: &dashboard.SpecialValueMap{Type: dashboard.MappingTypeSpecialValue,
-		Options: dashboard.DashboardSpecialValueMapOptions{Match: dashboard.SpecialValueMatchNullAndNan, Result: dashboard.ValueMappingResult{Text: new(" "), Color: new("transparent")}}}}}
+	mappings := []dashboard.ValueMapping{whereAbsent(dashboard.SpecialValueMatchNullAndNan, blank)}
 	properties := []property{{Id: "unit", Value: cmp.Or(n.unit, units.Short)}, sized(n.width)}
 	switch {
 	case n.looks != nil:

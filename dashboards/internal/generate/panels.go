@@ -37,10 +37,19 @@ func refID(index int) string { return string(rune('A' + index)) }
 // look is how a value is shown.
 type look struct{ text, colour string }
 
+var blank = look{" ", "transparent"}
+
+func (l look) result() dashboard.ValueMappingResult {
+	if l.colour == "" {
+		return dashboard.ValueMappingResult{Text: &l.text}
+	}
+	return dashboard.ValueMappingResult{Text: &l.text, Color: &l.colour}
+}
+
 func valueMap(looks map[string]look) dashboard.ValueMapping {
 	options := map[string]dashboard.ValueMappingResult{}
-	for i, value := range slices.Sorted(maps.Keys(looks)) {
-		options[value] = dashboard.ValueMappingResult{Text: new(looks[value].text), Color: new(looks[value].colour), Index: new(int32(i))}
+	for value, look := range looks {
+		options[value] = look.result()
 	}
 	return dashboard.ValueMapping{ValueMap: &dashboard.ValueMap{Type: dashboard.MappingTypeValueToText, Options: options}}
 }
@@ -82,7 +91,7 @@ func verdict(title, description string, outcomes ...outcome) *stat.PanelBuilder 
 		codes = append(codes, coded(i+1, outcome.when))
 		looks[fmt.Sprint(i+1)] = outcome.look
 	}
-	return figure(title, description, firstOf(codes...), units.NoUnit).Mappings([]dashboard.ValueMapping{valueMap(looks)})
+	return figure(title, description, anyOfThese(codes...), units.NoUnit).Mappings([]dashboard.ValueMapping{valueMap(looks)})
 }
 
 // coloured shows the look of an expression's value, or the placeholder if it has none.

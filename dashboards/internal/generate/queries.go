@@ -28,27 +28,44 @@ const (
 
 // series is a selector. It does not narrow by team.
 func (s scope) series(metric string, matchers ...string) string {
-	return metric + "{" + strings.Join(slices.Concat([]string{s.matchers}, matchers), ", ") + "}"
+	return metric + "{" + strings.Join(slices.Concat([]string{s.matchers}, slices.DeleteFunc(matchers, func(m string) bool { return m == "" })), ", ") + "}"
+}
+
+// ofTeams is a selector for a metric that carries its workload's team. Only All matches a series that has none.
+func (s scope) ofTeams(metric string, matchers ...string) string {
+	if s.byTeam {
+		matchers = append(matchers, `team=~"$team"`)
+	}
+	return s.series(metric, matchers...)
+}
+
+// chosen has a series for each workload of the chosen teams. With All, it has the metric's.
+func (s scope) chosen(metric string) string {
+	if !s.byTeam {
+		return s.series(metric)
+	}
+	return "(" + anyOfThese(s.ofTeams(metric), s.ofTeams("workload_routing_info")) + ")"
+}
+
+// narrow keeps the series of the chosen teams' workloads. Each workload in the expression must have the metric.
+func (s scope) narrow(expression, metric string) string {
+	if !s.byTeam {
+		return expression
+	}
+	return fmt.Sprintf("(%s and on (%s) %s)", expression, workloadLabels, s.chosen(metric))
 }
 
 // gauge returns a workload gauge with further labels, counting the exporter's replicas once.
 func (s scope) gauge(metric, labels string, matchers ...string) string {
-	return s.narrow(fmt.Sprintf("max by (%s) (%s)", withWorkload(labels), s.series(metric, matchers...)))
+	return s.narrow(fmt.Sprintf("max by (%s) (%s)", withWorkload(labels), s.series(metric, matchers...)), metric)
 }
 
-// narrow keeps the series of the chosen teams' workloads. The expression must have no team label.
-func (s scope) narrow(expression string) string {
-	if !s.byTeam {
-		return expression
-	}
-	// A workload without a team has no routing series. Only All matches the empty string, which removes this label.
-	unlessAll := fmt.Sprintf(`label_replace(%s, "team", "", "", "$team")`, setLabel("vector(1)", "team", "chosen"))
-	return fmt.Sprintf("(%s or %s and on (team) %s)", forWorkloads(expression, s.series("workload_routing_info", `team=~"$team"`)), expression, unlessAll)
-}
-
+// is does not narrow by team.
 func (s scope) is(condition string, matchers ...string) string {
-	return "(" + s.gauge("workload_condition", "", append(matchers, fmt.Sprintf("condition=%q", condition))...) + " == 1)"
+	return s.series("workload_condition", append(matchers, fmt.Sprintf("condition=%q", condition))...) + " == 1"
 }
+
+func anyOfThese(expressions ...string) string { return strings.Join(expressions, " or ") }
 
 func withWorkload(labels string) string { return strings.TrimSuffix(workloadLabels+", "+labels, ", ") }
 
@@ -60,14 +77,7 @@ func sumBy(labels, expression string) string {
 	return fmt.Sprintf("sum by (%s) (%s)", labels, expression)
 }
 
-func countWorkloads(expression string) string {
-	return fmt.Sprintf("count(group by (%s) (%s))", workloadLabels, expression)
-}
-
-// forWorkloads keeps the series of the workloads in another expression.
-func forWorkloads(expression, workloads string) string {
-	return fmt.Sprintf("(%s and on (%s) (%s))", expression, workloadLabels, workloads)
-}
+func count(expression string) string { return "count(" + expression + ")" }
 
 // firstOf is the first expression that has any series.
 func firstOf(expressions ...string) string {

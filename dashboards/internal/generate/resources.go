@@ -41,20 +41,20 @@ func quantitiesListing(in scope, r resource) listing {
 	var ranks, amounts []string
 	for i, quantity := range quantities {
 		// A rank above zero would stretch the scale of the bars.
-		ranks = append(ranks, setLabel(coded(-i, r.of(in, quantity.name)), "quantity", quantity.title))
+		ranks = append(ranks, setLabel(coded(-i, in.series("workload_resource_"+quantity.name, r.matcher())), "quantity", quantity.title))
 		amounts = append(amounts, setLabel("sum("+r.of(in, quantity.name)+")", "quantity", quantity.title))
 	}
 	return listing{
 		title: r.title, description: threeQuantities, subject: subject{"Quantity", "quantity"}, subjectWidth: 120,
 		numbers: []number{{expression: strings.Join(ranks, " or ")}, {title: "Amount", unit: r.unit, bar: blue, expression: strings.Join(amounts, " or ")}},
-		empty:   neutral("No pod requests any", in.looked(collects("resources"))),
+		empty:   neutral("No pod requests any", in.looked(off("resources"))),
 	}
 }
 
 func resourceListing(r resource, by subject, labels string) listing {
 	panel := listing{
 		title: r.title + " by " + strings.ToLower(by.title), description: threeQuantities, subject: by,
-		empty: neutral("No pod requests any", inNamespaces.looked(collects("resources"))),
+		empty: neutral("No pod requests any", inNamespaces.looked(off("resources"))),
 	}
 	for _, quantity := range quantities {
 		panel.numbers = append(panel.numbers, number{title: quantity.title, unit: r.unit, bar: quantity.colour, expression: sumBy(labels, r.of(inNamespaces, quantity.name))})
@@ -73,7 +73,7 @@ func nodeListing(r resource) listing {
 			{title: "Full", bar: blue, unit: units.PercentUnit, expression: fmt.Sprintf("(%s / (%s > 0))", reserved.expression, allocatable.expression)},
 			amount("Requested", "requested"), amount("Allocated", "allocated"), reserved, allocatable,
 		},
-		empty: neutral("No node offers any", inClusters.looked(collects("resources"))),
+		empty: neutral("No node offers any", inClusters.looked(off("resources"))),
 	}
 }
 
@@ -84,18 +84,17 @@ func notGranted(r resource, looked string) *stat.PanelBuilder {
 
 func resources() board {
 	in := inNamespaces
-	looked := in.looked(collects("resources"))
+	looked := in.looked(off("resources"))
 	resizes := in.gauge("workload_pod_resize", "pod, state")
 	age := fmt.Sprintf("time() - %s or 0 * %s", in.gauge("workload_pod_resize_start_timestamp_seconds", "pod, state"), resizes)
-	notStuck := in.judged(collects("resources"))
 	namespaces := subject{"Namespace", "namespace"}
 	return board{
 		name: "resources", title: "Resources", description: "Requested, allocated and reserved resources, and in-place resizes.", variables: anyNamespace(),
 		rows: []row{
 			rowOf(tileHeight,
-				faults("Stuck resizes", "Workloads with a pod whose in-place resize does not finish.", countWorkloads(in.findings(`topic="resize"`)), orange, notStuck),
+				faults("Stuck resizes", "Workloads with a pod whose in-place resize does not finish.", count(in.problems(raising("WorkloadResizeStuck"))), orange, looked),
 				notGranted(cpu, looked), notGranted(memory, looked), dataTile()),
-			rowOf(7, findingsListing(in, "Resizes that are stuck", "In-place resizes that do not finish.", allClear("No stuck resizes", notStuck), "resize")),
+			rowOf(7, findingsTable{in, "Resizes that are stuck", "In-place resizes that do not finish.", []string{"WorkloadResizeStuck"}, allClear("No stuck resizes", looked)}),
 			rowOf(9, resourceListing(cpu, workloads, workloadLabels)),
 			rowOf(9, resourceListing(memory, workloads, workloadLabels)),
 			rowOf(8, resourceListing(cpu, namespaces, "cluster, namespace")),

@@ -12,24 +12,23 @@ import (
 )
 
 const (
-	maxRows      = 100
-	maxProseRows = 1000
+	maxRows = 100
 
 	// Labels that the queries add.
-	subjectLabel, placeholderLabel, styleLabel = "subject", "result", "style"
+	subjectLabel, placeholderLabel = "subject", "result"
 )
 
-// listing is a table. Its columns are lead, the subject, texts and numbers. The first number picks the rows and sorts them.
+// listing is a table. Its columns are the subject, texts and numbers. The first number picks the rows and sorts them.
 type listing struct {
 	title, description string
-	lead, texts        []text
 	subject            subject
 	subjectWidth       int
+	texts              []text
 	numbers            []number
 	ascending          bool
 	empty              placeholder
-	// prose makes each row as high as its text. Grafana cannot draw bars in such a table.
-	prose bool
+	// hasRows may be set to a shorter expression that has series whenever the first number has.
+	hasRows string
 }
 
 // subject is the column that names a row. It starts with the cluster, where series have that label.
@@ -46,22 +45,61 @@ type placeholder struct {
 func allClear(text, looked string) placeholder { return placeholder{look{text, green}, looked} }
 func neutral(text, looked string) placeholder  { return placeholder{look{text, slate}, looked} }
 
-func (p placeholder) row() string { return setLabel("NaN * "+p.looked, placeholderLabel, p.text) }
-
-func (p placeholder) column() text {
-	return text{label: placeholderLabel, title: "Result", colours: []pattern{{".+", p.colour}}}
+func (p placeholder) row(hasRows string) string {
+	return setLabel(fmt.Sprintf("NaN * %s unless on () (%s)", p.looked, hasRows), placeholderLabel, p.text)
 }
 
-type organizeOptions struct {
+func (p placeholder) column() text {
+	return text{label: placeholderLabel, title: "Result", looks: []pattern{{p.text, p.look}, {"(.+)", look{"$1", slate}}}}
+}
+
+// layout holds the options of Grafana's organize transformation, and gives each column its overrides.
+type layout struct {
 	Include map[string]bool   `json:"includeByName"`
 	Index   map[string]int    `json:"indexByName"`
 	Rename  map[string]string `json:"renameByName"`
+
+	panel *table.PanelBuilder
+	// prose makes each row as high as its text. Grafana cannot draw bars in such a table.
+	prose bool
+}
+
+func newLayout(panel *table.PanelBuilder, prose bool) layout {
+	return layout{map[string]bool{}, map[string]int{}, map[string]string{}, panel, prose}
 }
 
 // add keeps a field as the next column.
-func (o organizeOptions) add(field, title string) {
-	o.Include[field], o.Index[field], o.Rename[field] = true, len(o.Index), title
+func (l layout) add(field, title string) {
+	l.Include[field], l.Index[field], l.Rename[field] = true, len(l.Index), title
 }
+
+func (l layout) show(column text, more ...property) {
+	l.add(column.label, column.title)
+	l.panel.OverrideByName(column.title, slices.Concat(column.properties(l.prose), more))
+}
+
+func (l layout) hide(fields ...string) {
+	for _, field := range fields {
+		l.add(field, field)
+		l.panel.OverrideByName(field, hidden)
+	}
+}
+
+func (l layout) showSubject(s subject, width int) {
+	if s != workloads {
+		l.show(s.column(width))
+		return
+	}
+	l.show(s.column(width), linkToWorkload)
+	l.hide(strings.Split(workloadLabels, ", ")...)
+}
+
+func (l layout) organize() dashboard.DataTransformerConfig {
+	return dashboard.DataTransformerConfig{Id: "organize", Options: l}
+}
+
+// merge joins the rows of all queries that differ in no label.
+var merge = dashboard.DataTransformerConfig{Id: "merge", Options: struct{}{}}
 
 func sortRows(title string, descending bool) dashboard.DataTransformerConfig {
 	type key struct {
@@ -71,13 +109,6 @@ func sortRows(title string, descending bool) dashboard.DataTransformerConfig {
 	return dashboard.DataTransformerConfig{Id: "sortBy", Options: map[string][]key{"sort": {{title, descending}}}}
 }
 
-func (l listing) limit() int {
-	if l.prose {
-		return maxProseRows
-	}
-	return maxRows
-}
-
 func newTable(title, description string, limit int) *table.PanelBuilder {
 	// The schema requires a list of reducers even for a footer that is not shown.
 	return table.NewPanelBuilder().Title(title).Description(fmt.Sprintf("%s At most %d rows.", description, limit)).NoValue(noData).
@@ -85,28 +116,12 @@ func newTable(title, description string, limit int) *table.PanelBuilder {
 }
 
 func (l listing) Build() (dashboard.Panel, error) {
-	panel := newTable(l.title, l.description, l.limit())
-	layout := organizeOptions{map[string]bool{}, map[string]int{}, map[string]string{}}
-	show := func(column text, more ...property) {
-		layout.add(column.label, column.title)
-		panel.OverrideByName(column.title, slices.Concat(column.properties(l.prose), more))
-	}
-	hide := func(label string) {
-		layout.add(label, label)
-		panel.OverrideByName(label, hidden)
-	}
-
-	show(l.empty.column())
-	for _, column := range l.lead {
-		show(column)
-	}
-	if name := (text{label: subjectLabel, title: l.subject.title, width: l.subjectWidth}); l.subject == workloads {
-		show(name, linkToWorkload)
-	} else {
-		show(name)
-	}
+	panel := newTable(l.title, l.description, maxRows)
+	layout := newLayout(panel, false)
+	layout.show(l.empty.column())
+	layout.showSubject(l.subject, l.subjectWidth)
 	for _, column := range l.texts {
-		show(column)
+		layout.show(column)
 	}
 	for i, column := range l.numbers {
 		panel.WithTarget(query(i, l.expression(i)).Instant().Format("table"))
@@ -116,18 +131,10 @@ func (l listing) Build() (dashboard.Panel, error) {
 		}
 		panel.OverrideByName(column.name(), column.properties())
 	}
-	if l.subject == workloads {
-		for label := range strings.SplitSeq(workloadLabels, ", ") {
-			hide(label)
-		}
-	}
-	if l.prose {
-		panel.NoValue(noData + ": cannot tell whether anything is wrong")
-		hide(styleLabel)
-	}
 	return panel.
-		WithTransformation(dashboard.DataTransformerConfig{Id: "merge", Options: struct{}{}}).
-		WithTransformation(dashboard.DataTransformerConfig{Id: "organize", Options: layout}).
+		WithTarget(query(len(l.numbers), l.empty.row(cmp.Or(l.hasRows, l.numbers[0].expression))).Instant().Format("table")).
+		WithTransformation(merge).
+		WithTransformation(layout.organize()).
 		WithTransformation(sortRows(l.subject.title, false)).
 		WithTransformation(sortRows(l.numbers[0].name(), !l.ascending)).
 		Build()
@@ -138,16 +145,11 @@ func (l listing) expression(index int) string {
 	if l.ascending {
 		pick = "bottomk"
 	}
-	rows := fmt.Sprintf("%s(%d, %s)", pick, l.limit(), l.numbers[0].expression)
+	rows := fmt.Sprintf("%s(%d, %s)", pick, maxRows, l.numbers[0].expression)
 	if column := l.numbers[index]; index > 0 {
-		return l.subject.name(fmt.Sprintf("0 * %s + on (%s) group_left () (%s)", rows, cmp.Or(column.on, l.keys()), column.expression))
+		rows = fmt.Sprintf("0 * %s + on (%s) group_left () (%s)", rows, cmp.Or(column.on, l.keys()), column.expression)
 	}
-	rows = l.subject.name(rows)
-	if l.prose {
-		// Without this, a word that is wider than its column, such as an image's digest, is cut off.
-		rows = setLabel(rows, styleLabel, `{"overflowWrap": "anywhere"}`)
-	}
-	return firstOf(rows, l.empty.row())
+	return l.subject.name(rows)
 }
 
 // keys are the labels that tell the rows apart.
@@ -162,16 +164,23 @@ func (l listing) keys() string {
 	return keys
 }
 
-// pathPattern splits "eu/shop/web/deployment" before the type. The cluster may be empty, and so is the name of bare pods.
-const pathPattern = "/*(.+?)/+([^/]+)"
+// workloadPath splits "eu/shop/web/deployment" before the type. The cluster may be empty, and so is the name of bare pods.
+var workloadPath = pattern{"/*(.+?)/+([^/]+)", look{text: "$1 ($2)"}}
 
-// name adds the subject's label, as in "eu/shop/web (deployment)".
+// name adds the subject's label, as a path.
 func (s subject) name(rows string) string {
 	if s != workloads {
-		return replaceLabel(joinLabels(rows, subjectLabel, "/", "cluster", s.label), subjectLabel, "$1", subjectLabel, "/(.*)")
+		return joinLabels(rows, subjectLabel, "/", "cluster", s.label)
 	}
-	rows = joinLabels(rows, "path", "/", "cluster", "namespace", "workload", "workload_type")
-	rows = replaceLabel(rows, subjectLabel, "$1 ($2)", "path", pathPattern)
 	// A link needs a value for the cluster variable. Where series have no such label, All is the one that matches.
-	return replaceLabel(rows, "cluster", "All", "cluster", "")
+	return replaceLabel(joinLabels(rows, subjectLabel, "/", "cluster", "namespace", "workload", "workload_type"), "cluster", "All", "cluster", "")
+}
+
+// column shows the path as in "eu/shop/web (deployment)" or "zone-a".
+func (s subject) column(width int) text {
+	shown := pattern{"/(.*)", look{text: "$1"}}
+	if s == workloads {
+		shown = workloadPath
+	}
+	return text{label: subjectLabel, title: s.title, width: width, looks: []pattern{shown}}
 }

@@ -8,7 +8,7 @@ import (
 
 func volumes() board {
 	in := inNamespaces
-	looked := in.looked(collects("volumes"))
+	looked := in.looked(off("volumes"))
 	inStates := func(matcher string) string {
 		return fmt.Sprintf("sum(%s)", in.gauge("workload_volume_claims", "template, state", matcher))
 	}
@@ -25,8 +25,8 @@ func volumes() board {
 				faults("Pending claims", "Claims that should have a volume by now. Those that wait for their first pod do not count.", inStates(pending), orange, looked),
 				faults("Orphaned storage", "Capacity of claims whose ordinal is outside their StatefulSet's range.", "sum("+orphaned+" > 0)", yellow, looked).Unit(units.BytesIEC),
 				dataTile()),
-			rowOf(10, findingsListing(in, "Claims in trouble", "Claims that are unusable, do not grow or were left behind.",
-				allClear("No claim is unusable, stuck or orphaned", in.judged(collects("volumes"))), "volumes")),
+			rowOf(10, findingsTable{in, "Claims in trouble", "Claims that are unusable, do not grow or were left behind.",
+				[]string{"WorkloadVolumeClaimUnusable", "WorkloadVolumeResizeStuck", "WorkloadVolumeClaimOrphaned"}, allClear("No claim is unusable, stuck or orphaned", looked)}),
 			rowOf(7, listing{
 				title: "Claims that are not bound", description: "Wanted claims in any state but Bound, worst first.", subject: workloads,
 				texts: []text{{label: "persistentvolumeclaim", title: "Claim"}, {label: "state", title: "State", width: 190}},

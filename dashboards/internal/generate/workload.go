@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/cog/variants"
@@ -18,7 +17,7 @@ func workload() board {
 	looked := in.looked()
 	total := func(metric string) string { return "sum(" + in.gauge(metric, "") + ")" }
 	readyByDomain := sumBy("cluster, topology_key, domain", in.gauge("workload_topology_ready_pods", "topology_key, domain"))
-	findings := findingsListing(in, "Findings", "This workload's alerts and findings, worst first.", allClear(allIsWell, in.judged()))
+	findings := allFindings(in, "Findings", "This workload's alerts and findings, worst first.")
 
 	return board{
 		name: "workload", title: "Workload", description: "One workload's findings, conditions, pods, resources and claims.",
@@ -31,20 +30,20 @@ func workload() board {
 			rowOf(tileHeight, statusTile(in), stateTile(in),
 				podsTile(total("workload_replicas_available"), total("workload_replicas_desired")),
 				coloured("Restarts", "Whether its containers crash-loop or keep restarting, or its pods keep being evicted.",
-					"max"+restarts(in), restartLooks, neutral("No repeated restarts", looked)),
-				coloured("Schedule", "The state of a Job or CronJob.", "max"+runs(in), runLooks, neutral("None", looked)),
+					"max("+restarts(in)+")", restartLooks, neutral("No repeated restarts", looked)),
+				coloured("Schedule", "The state of a Job or CronJob.", "max("+runs(in)+")", runLooks, neutral("None", looked)),
 				dataTile()),
 			rowOf(9, findings),
 			rowOf(6,
 				listing{
 					title: "Ready pods by zone", description: "Its ready pods in each zone or other configured failure domain that it could use.", subject: subject{"Domain", "domain"},
 					numbers: []number{{title: "Ready pods", bar: blue, expression: readyByDomain}},
-					empty:   neutral("No failure domain applies", in.looked(collects("topology"))),
+					empty:   neutral("No failure domain applies", in.looked(off("topology"))),
 				},
 				quantitiesListing(in, cpu), quantitiesListing(in, memory)),
 			rowOf(8, conditionsTimeline(in),
 				timeline("Findings over time", "A bar for each cause while it held.", map[string]look{"1": {"Found", orange}, "0": {"None", slate}},
-					line{firstOf(fmt.Sprintf("group by (cause) (%s)", in.findings()), setLabel(in.judged(), "cause", "No finding")), "{{cause}}"})),
+					line{firstOf(fmt.Sprintf("group by (cause) (%s)", in.series("workload_finding_info")), setLabel(in.looked(off("findings")), "cause", "No finding")), "{{cause}}"})),
 			rowOf(8,
 				graph("Replicas", "Outdated pods are not of the latest template.", units.Short,
 					line{total("workload_replicas_desired"), "desired"}, line{total("workload_replicas_available"), "available"}, line{total("workload_replicas_outdated"), "outdated"}).Decimals(0),
@@ -55,21 +54,22 @@ func workload() board {
 				title: "Claims", description: "A StatefulSet's volume claims. Other kinds have none.", subject: subject{"Template", "template"},
 				texts:   []text{{label: "state", title: "State", width: 140}},
 				numbers: []number{{title: "Claims", width: 90, expression: sumBy("cluster, template, state", in.gauge("workload_volume_claims", "template, state"))}},
-				empty:   neutral("No claim templates", in.looked(collects("volumes"))),
+				empty:   neutral("No claim templates", in.looked(off("volumes"))),
 			}),
 		},
 	}
 }
 
 func statusTile(in scope) *stat.PanelBuilder {
-	return verdict("Status", "The worst of its alerts and findings. All is well only if it exists, the data is fresh, and it has neither.",
-		outcome{in.alerts(isFiring, isCritical), look{"Critical", red}},
-		outcome{in.alerts(isFiring, isWarning), look{"Warning", orange}},
-		outcome{in.alerts(`severity!~"info|none"`), look{"Alert pending", yellow}},
-		outcome{in.alerts() + " or " + in.findings(), look{"Has a finding", yellow}},
-		outcome{in.judged(), look{allIsWell, green}},
-		outcome{blindSpots + " or " + in.series(everyWorkload), look{"Cannot tell", purple}},
-		outcome{synced, look{"No such workload", grey}})
+	return verdict("Status", "The worst of its alerts and findings. All is well only if it exists, the data is fresh, every collector runs, and it has neither.",
+		outcome{in.series("ALERTS", isFiring, isCritical), look{"Critical", red}},
+		outcome{in.series("ALERTS", isFiring, isWarning), look{"Warning", orange}},
+		outcome{in.series("ALERTS", `severity!~"info|none"`), look{"Alert pending", yellow}},
+		outcome{anyOfThese(in.series("ALERTS"), in.series("workload_problem", notJustStarting)), look{"Has a finding", yellow}},
+		outcome{anyOfThese("absent("+blindness+" == 0)", doubts), look{"Cannot tell", purple}},
+		outcome{collectorsMissing, look{"Some checks are off", slate}},
+		outcome{in.series(everyWorkload), look{allIsWell, green}},
+		outcome{"vector(1)", look{"No such workload", grey}})
 }
 
 func podsTile(available, desired string) *stat.PanelBuilder {
@@ -90,26 +90,24 @@ func stateTile(in scope) *stat.PanelBuilder {
 	return verdict("State", "The worst of its conditions. One-shot pods have none.", append(outcomes, outcome{in.looked(), look{"No condition", slate}})...)
 }
 
-// conditionsTimeline gives each condition its own number while it holds, and so its own colour.
 func conditionsTimeline(in scope) *statetimeline.PanelBuilder {
-	looks := map[string]look{"0": {" ", "transparent"}}
-	var codes []string
-	for i, condition := range append([]look{{"Available", green}, {"Operational", green}, {"VolumesBound", green}}, states...) {
-		looks[fmt.Sprint(i+1)] = condition
-		codes = append(codes, fmt.Sprintf("%d * max by (cluster, condition) (%s)", i+1, in.series("workload_condition", fmt.Sprintf("condition=%q", condition.text))))
+	panel := timeline("Conditions", "A bar while the condition holds. A gap in all rows means no data.", map[string]look{"0": blank},
+		line{fmt.Sprintf("max by (cluster, condition) (%s)", in.series("workload_condition")), "{{condition}} {{cluster}}"})
+	for _, condition := range append([]look{{"Available", green}, {"Operational", green}, {"VolumesBound", green}}, states...) {
+		panel.OverrideByRegexp("^"+condition.text+" .*", []property{{Id: "mappings", Value: []dashboard.ValueMapping{valueMap(map[string]look{"0": blank, "1": condition})}}})
 	}
-	return timeline("Conditions", "A bar while the condition holds. A gap in all rows means no data.", looks, line{strings.Join(codes, " or "), "{{condition}} {{cluster}}"})
+	return panel
 }
 
 func reasonListing(in scope) listing {
 	return listing{
-		title: "Reason", description: "Why it is Failed, Suspended or Waiting, and for how long its clock has run.", subject: subject{"Condition", "condition"}, subjectWidth: 170,
+		title: "Reason", description: "Why it is Failed, Suspended or Waiting, and for how long the clock of its deadline has run. The fault may be younger.", subject: subject{"Condition", "condition"}, subjectWidth: 170,
 		texts: []text{{label: "reason", title: "Reason"}},
 		numbers: []number{
 			{expression: fmt.Sprintf("group by (cluster, condition, reason) (%s)", in.series("workload_condition_reason"))},
-			{title: "For", width: 110, unit: units.Seconds, on: "cluster, condition",
+			{title: "Clock has run", width: 130, unit: units.Seconds, on: "cluster, condition",
 				expression: fmt.Sprintf("time() - max by (cluster, condition) (%s)", in.series("workload_condition_since_timestamp_seconds"))},
 		},
-		empty: neutral("Not Failed, Suspended or Waiting", in.looked(none(in.is("Failed")))),
+		empty: neutral("Not Failed, Suspended or Waiting", in.looked(in.is("Failed"))),
 	}
 }

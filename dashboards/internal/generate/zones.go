@@ -9,7 +9,7 @@ import (
 
 func zones() board {
 	in := inNamespaces
-	looked := in.looked(collects("topology"))
+	looked := in.looked(off("topology"))
 	byKey := withWorkload("topology_key")
 	readyByDomain := in.gauge("workload_topology_ready_pods", "topology_key, domain")
 	readyByKey, podsByDomain := sumBy(byKey, readyByDomain), sumBy("cluster, topology_key, domain", readyByDomain)
@@ -22,9 +22,9 @@ func zones() board {
 		name: "zones", title: "Zones", description: "How workloads lie across failure domains, and what survives the loss of one.", variables: anyNamespace(),
 		rows: []row{
 			rowOf(tileHeight,
-				alertTile(in, "Skewed", "Complete workloads whose skew exceeds their own maxSkew.", orange, "TopologySkewed"),
+				topologyTile(in, "Skewed", "Complete workloads whose skew exceeds their own maxSkew.", orange, "WorkloadTopologySkewed"),
 				inOneDomainTile(in),
-				alertTile(in, "Disrupted across domains", "Workloads with unready pods in more domains than they tolerate.", red, "DisruptedAcrossDomains"),
+				topologyTile(in, "Disrupted across domains", "Workloads with unready pods in more domains than they tolerate.", red, "WorkloadDisruptedAcrossDomains"),
 				dataTile()),
 			rowOf(11, placementListing(in, "Badly spread workloads")),
 			rowOf(11, spreadMatrix{in}),
@@ -61,17 +61,17 @@ func zones() board {
 
 const noDomains = "No ready pod is in a failure domain"
 
-// alertTile counts the workloads for which a rule about topology holds, whether its alert is pending or firing.
-func alertTile(in scope, title, description, colour string, alerts ...string) *stat.PanelBuilder {
-	return faults(title, description, countWorkloads(in.alerts(named(alerts...))), colour, in.looked(collects("topology"), in.rulesRun()))
+// topologyTile counts the workloads that have the problem of any of the alerts.
+func topologyTile(in scope, title, description, colour string, alerts ...string) *stat.PanelBuilder {
+	return faults(title, description, count(in.problems(raising(alerts...))), colour, in.looked(off("topology")))
 }
 
 func inOneDomainTile(in scope) *stat.PanelBuilder {
-	return alertTile(in, "In one zone", "Workloads with all their pods, or a StatefulSet's majority, in one zone or other failure domain although they could use several.",
-		yellow, "InOneFailureDomain", "MajorityInOneDomain")
+	return topologyTile(in, "In one zone", "Workloads with all their pods, or a StatefulSet's majority, in one zone or other failure domain although they could use several.",
+		yellow, "WorkloadInOneFailureDomain", "WorkloadMajorityInOneDomain")
 }
 
-func placementListing(in scope, title string) listing {
-	return findingsListing(in, title, "Workloads on one node, wholly or mostly in one failure domain, or beyond their maxSkew.",
-		allClear("No workload is badly spread", in.judged(collects("topology"))), "topology")
+func placementListing(in scope, title string) findingsTable {
+	return findingsTable{in, title, "Workloads on one node, wholly or mostly in one failure domain, or beyond their maxSkew.",
+		alertsOfGroup("topology"), allClear("No workload is badly spread", in.looked(off("topology")))}
 }
