@@ -36,7 +36,7 @@ func TestBudgetsThatWouldBlockADrain(t *testing.T) {
 		c.Deployment("shop/web", 0)
 		c.Budget("shop/agent", "agent", "3", "")
 		c.Budget("shop/web", "web", "1", "")
-		Cordon(node(c, "a"))
+		Cordon(nodeA(c))
 		return "workload_drain_block_predicted none\nworkload_drain_blocked_pods none"
 	})
 }
@@ -61,7 +61,7 @@ func TestPodsThatBlockADrain(t *testing.T) {
 		}, "none"},
 	} {
 		scenario(t, name, func(c *Cluster) string {
-			Cordon(node(c, "a"))
+			Cordon(nodeA(c))
 			web := c.Deployment("shop/web", 2)
 			test.spoil(web.On("a"), web.On("b"), c.Budget("shop/keep", "web", "", "1"))
 			return "workload_drain_blocked_pods " + test.want
@@ -84,8 +84,8 @@ func TestSinglePointsOfFailure(t *testing.T) {
 		}, "workload_topology_majority_pods 2"},
 		"a Deployment has no quorum": {func(c *Cluster) { c.Deployment("shop/web", 3).On("a", "a", "b") }, "workload_topology_majority_pods none"},
 		"half is no majority":        {func(c *Cluster) { c.StatefulSet("shop/web", 4).On("a", "a", "b", "b") }, "workload_topology_majority_pods none"},
-		"three in two zones":         {func(c *Cluster) { c.StatefulSet("shop/web", 3).On("a", "a", "b"); taint(c, "c", "NoSchedule") }, "workload_topology_majority_pods none"},
-		"four in two zones":          {func(c *Cluster) { c.StatefulSet("shop/web", 4).On("a", "a", "a", "b"); taint(c, "c", "NoSchedule") }, "workload_topology_majority_pods 3"},
+		"three in two zones":         {func(c *Cluster) { c.StatefulSet("shop/web", 3).On("a", "a", "b"); taint(c, "c") }, "workload_topology_majority_pods none"},
+		"four in two zones":          {func(c *Cluster) { c.StatefulSet("shop/web", 4).On("a", "a", "a", "b"); taint(c, "c") }, "workload_topology_majority_pods 3"},
 	} {
 		scenario(t, name, func(c *Cluster) string { test.build(c); return test.want })
 	}

@@ -30,7 +30,7 @@ func findingsOn(exporter *Exporter, topic string) (text string) {
 	return text
 }
 
-func node(c *Cluster, name string) *corev1.Node { return named[*corev1.Node](c, name) }
+func nodeA(c *Cluster) *corev1.Node { return named[*corev1.Node](c, "a") }
 
 func TestEveryFindingIsWholeAndEveryFailedWorkloadHasOne(t *testing.T) {
 	forRandomClusters(t, func(t *testing.T, c *Cluster, random *rand.Rand) {

@@ -56,7 +56,7 @@ func TestWillThisReleaseRun(t *testing.T) {
 		}, `workload_will_not_fit{cause="VolumeUnbound"} 1`},
 		"an ordinal's volume is on a cordoned node": {func(c, r *Cluster) {
 			c.BoundClaim("shop/data-web-0", "a")
-			Cordon(node(c, "a"))
+			Cordon(nodeA(c))
 			r.StatefulSet("shop/web", 1).Claims("data", "")
 		}, `workload_will_not_fit{cause="VolumeConflict"} 1`},
 		"no room to surge is only a prediction where nodes can be added": {func(c, r *Cluster) {

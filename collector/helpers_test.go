@@ -168,8 +168,8 @@ func annotate(object fixture.Object, name, value string) {
 	object.SetAnnotations(annotations)
 }
 
-func taint(c *fixture.Cluster, node string, effect corev1.TaintEffect) {
-	named[*corev1.Node](c, node).Spec.Taints = []corev1.Taint{{Key: "dedicated", Effect: effect}}
+func taint(c *fixture.Cluster, node string) {
+	named[*corev1.Node](c, node).Spec.Taints = []corev1.Taint{{Key: "dedicated", Effect: corev1.TaintEffectNoSchedule}}
 }
 
 func kill(c *fixture.Cluster, node string) {

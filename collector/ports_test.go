@@ -180,7 +180,7 @@ func TestDeploymentDeadlock(t *testing.T) {
 		return deadlock("PortConflict", 0, 0, 1)
 	})
 	scenario(t, "a toleration that admission gave its pods counts", func(c *Cluster) string {
-		taint(c, "b", corev1.TaintEffectNoSchedule)
+		taint(c, "b")
 		c.Deployment("shop/web", 1, HostPort(80)).On("a").Spec.Tolerations = []corev1.Toleration{{Operator: "Exists"}}
 		return deadlock("PortConflict", 0, 0, 3)
 	})

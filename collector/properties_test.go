@@ -27,7 +27,7 @@ func randomCluster(random *rand.Rand) *Cluster {
 	for i := range 1 + random.IntN(6) {
 		node := c.Node(fmt.Sprint("n", i), Pick(random, "a", "b", "c", ""))
 		nodes = append(nodes, node.Name)
-		Pick(random, func() {}, func() {}, func() { kill(c, node.Name) }, func() { taint(c, node.Name, "NoSchedule") }, func() { node.Spec.Unschedulable = true })()
+		Pick(random, func() {}, func() {}, func() { kill(c, node.Name) }, func() { taint(c, node.Name) }, func() { node.Spec.Unschedulable = true })()
 	}
 	for i := range 12 {
 		name, replicas := fmt.Sprintf("ns%d/w%d", random.IntN(4), i), random.Int32N(4)

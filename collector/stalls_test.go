@@ -51,7 +51,7 @@ func TestPredictedStalls(t *testing.T) {
 			c.Deployment("shop/web", 2).On("a", "b")
 			c.Quota("shop/allowance", "pods", "0", "0").Spec.Scopes = []corev1.ResourceQuotaScope{corev1.ResourceQuotaScopeBestEffort}
 		}, "", ""},
-		"spread over a tainted zone": {func(c *Cluster) { c.Deployment("shop/web", 2, Spread(zone)).On("a", "b"); taint(c, "c", "NoSchedule") }, "", "TopologySpread"},
+		"spread over a tainted zone": {func(c *Cluster) { c.Deployment("shop/web", 2, Spread(zone)).On("a", "b"); taint(c, "c") }, "", "TopologySpread"},
 		"beside a pod on a full node": {func(c *Cluster) {
 			c.StatefulSet("shop/cache", 1).On("a")
 			c.Deployment("shop/web", 1, Requests("cpu", "5"), Beside(hostname, "cache")).On("a")

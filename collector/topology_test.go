@@ -42,14 +42,14 @@ func TestSkewIsCountedAsTheSchedulerCounts(t *testing.T) {
 			return skew(zone, want)
 		})
 		scenario(t, "nodeTaintsPolicy "+string(policy), func(c *Cluster) string {
-			taint(c, "c", corev1.TaintEffectNoSchedule)
+			taint(c, "c")
 			c.Deployment("shop/web", 2, Spread(zone, func(s *constraint) { s.NodeTaintsPolicy = &policy })).On("a", "b")
 			return skew(zone, want)
 		})
 	}
 	scenario(t, "by default affinity is honoured, and taints and cordons are not", func(c *Cluster) string {
 		c.Node("d", "zone-d").Spec.Unschedulable = true
-		taint(c, "d", corev1.TaintEffectNoSchedule)
+		taint(c, "d")
 		c.Deployment("shop/web", 3, NodeAffinity(zone, "NotIn", "zone-c"), Spread(zone)).On("a", "a", "b", "c", "c", "c")
 		return skew(zone, 2)
 	})
@@ -105,7 +105,7 @@ func TestFailureDomains(t *testing.T) {
 	})
 	scenario(t, "its domains hold a pod or an eligible node", func(c *Cluster) string {
 		named[*corev1.Node](c, "a").Spec.Unschedulable = true
-		taint(c, "c", corev1.TaintEffectNoSchedule)
+		taint(c, "c")
 		c.Deployment("shop/web", 1).On("a")
 		return `workload_topology_ready_pods{domain="zone-a"} 1
 			workload_topology_ready_pods{domain="zone-b"} 0

@@ -40,7 +40,7 @@ func TestWhatIf(t *testing.T) {
 			web.On("b").Unready(hour)
 			web.On("a")
 		}, drainA, []string{"web 1>0>0", "does not create pod web-1"}},
-		"a node that is dead never lets go": {func(c *Cluster) { c.Deployment("shop/web", 1).On("a").Unready(minute); Kill(node(c, "a")) }, drainA,
+		"a node that is dead never lets go": {func(c *Cluster) { c.Deployment("shop/web", 1).On("a").Unready(minute); Kill(nodeA(c)) }, drainA,
 			[]string{"web 0>0>1 left 1 NodeNotReady", "stuck [a]"}},
 		"preemption hurts a third party": {func(c *Cluster) {
 			c.Deployment("shop/web", 1, Requests("cpu", "5"), Priority(100)).On("a")

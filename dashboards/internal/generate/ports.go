@@ -51,7 +51,9 @@ func ports() board {
 func deadlocked(in scope) string { return in.problems(shownBy("WorkloadRolloutDeadlocked")) }
 
 // predicted is looked, for the next rollout of every workload.
-func (s scope) predicted() string { return s.looked(off("ports"), s.narrow(s.series(predictionSkipped), predictionSkipped)) }
+func (s scope) predicted() string {
+	return s.looked(off("ports"), s.narrow(s.series(predictionSkipped), predictionSkipped))
+}
 
 func willDeadlockTile(in scope) *stat.PanelBuilder {
 	onlyNextTime := in.problems(raising("WorkloadRolloutWillDeadlock")) + " unless " + deadlocked(in)
