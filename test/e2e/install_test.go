@@ -114,7 +114,7 @@ func TestHelmRoleFollowsTheSwitches(t *testing.T) {
 	const namespace = "switches"
 	createRestrictedNamespace(t, namespace)
 	run(t, "helm", "install", "test", chart, "--namespace", namespace, "--values", write(t, "values.yaml", `
-rbac: {events: false, podDisruptionBudgets: false, resourceQuotas: false}
+rbac: {csiNodes: false, events: false, podDisruptionBudgets: false, resourceQuotas: false}
 teamKeys: [example.com/team]
 nodesFixed: true
 customWorkloads: {argoRollouts: true, cloudNativePG: true, strimzi: true, openKruise: true, extra: [{resource: caches.example.com, replicasPath: .spec.size}]}`))
