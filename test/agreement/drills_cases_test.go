@@ -30,7 +30,8 @@ type drill struct {
 	workloads []Object
 	story     []string
 	// remedy is set in a drill that was written to block.
-	remedy *remedy
+	remedy        *remedy
+	hiddenCrashes map[string]bool
 }
 
 // service is one workload. Its budgets are each "min=N" or "max=N".

@@ -92,12 +92,27 @@ func (w *world) drill(drills []*drill, counts tally) {
 		}
 		said[d] = testkit.Get(x.WhatIf(scenario))
 	}
+	w.noteHiddenCrashes(drills)
 	after := w.carryOut(drills)
 	for _, d := range drills {
 		w.compare(d, said[d], before[d.name], after[d.name], counts)
 	}
 	w.checkBlockedGauge(drills, after)
 	w.checkRemedies(slices.DeleteFunc(drills, func(d *drill) bool { return d.remedy == nil }), said, after)
+}
+
+// noteHiddenCrashes finds the crashing workloads that have had no node yet, so that no object shows their fault.
+func (w *world) noteHiddenCrashes(drills []*drill) {
+	pods := w.pods()
+	for _, d := range drills {
+		d.hiddenCrashes = map[string]bool{}
+		for _, pod := range pods {
+			if name, _ := workloadOf(&pod); pod.Namespace == d.name && strings.HasSuffix(pod.Spec.Containers[0].Image, ":crashing") {
+				hidden, seen := d.hiddenCrashes[name]
+				d.hiddenCrashes[name] = pod.Spec.NodeName == "" && (hidden || !seen)
+			}
+		}
+	}
 }
 
 // carryOut runs all the drills in step. One that takes its nodes one at a time gives up on a node that does not drain.
@@ -206,10 +221,14 @@ func (w *world) compare(d *drill, said *collector.Outcome, before, after fates, 
 		} else if after[name].available < before[name].available && outcome == "all was well" {
 			outcome = "pods were lost"
 		}
-		if foretold != after[name] && !excused[name] {
+		switch {
+		case foretold == after[name]:
+		case d.hiddenCrashes[name]:
+			verdict = "differed for a crashing workload that had never run"
+		case !excused[name]:
 			verdict = "disagreed"
 			w.t.Errorf("%q went from %+v to %+v, but whatif said %+v: %v", name, before[name], after[name], foretold, d)
-		} else if foretold != after[name] && verdict == "agreed" {
+		case verdict == "agreed":
 			verdict = "differed where it depends on order"
 		}
 	}
