@@ -38,6 +38,8 @@ type Config struct {
 	CustomWorkloads []string
 	// TeamKeys are the labels whose value, the first that is found, is a workload's team.
 	TeamKeys []string
+	// GroupKeys are the labels of pods and templates whose value, the first that is found, names a group of workloads.
+	GroupKeys []string
 	// NodesFixed says that the cluster cannot add nodes.
 	NodesFixed bool
 
@@ -57,6 +59,7 @@ func DefaultConfig() Config {
 	return Config{
 		StaleAfter:          150 * time.Second,
 		TopologyKeys:        []string{"topology.kubernetes.io/zone"},
+		GroupKeys:           []string{"workload-exporter/group", "rollout-group", "leaderworkerset.sigs.k8s.io/name", "actions.github.com/scale-set-name"},
 		TotalShards:         1,
 		StatefulSetDeadline: 15 * time.Minute,
 		DaemonSetDeadline:   30 * time.Minute,
@@ -83,14 +86,14 @@ func (c *Config) validate() error {
 	case min(c.StatefulSetDeadline, c.DaemonSetDeadline, c.DefaultDeadline) < time.Second:
 		return errors.New("each --deadline.* flag must be a second or more")
 	}
-	for _, key := range c.TopologyKeys {
-		if problems := content.IsLabelKey(key); len(problems) > 0 {
-			return fmt.Errorf("--topology.key %q is not a label key: %s", key, problems[0])
-		}
-	}
-	for _, key := range c.TeamKeys {
-		if problems := content.IsLabelKey(key); len(problems) > 0 {
-			return fmt.Errorf("--team.key %q is not a label key: %s", key, problems[0])
+	for _, flag := range []struct {
+		name string
+		keys []string
+	}{{"--topology.key", c.TopologyKeys}, {"--team.key", c.TeamKeys}, {"--group.key", c.GroupKeys}} {
+		for _, key := range flag.keys {
+			if problems := content.IsLabelKey(key); len(problems) > 0 {
+				return fmt.Errorf("%s %q is not a label key: %s", flag.name, key, problems[0])
+			}
 		}
 	}
 	for _, namespace := range slices.Concat(c.Namespaces, c.NamespacesDenylist) {

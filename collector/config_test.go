@@ -27,6 +27,10 @@ func TestCollectorsAloneAddUpToTheWhole(t *testing.T) {
 	}
 	// Problems and findings follow from the verdicts of several collectors.
 	whole := slices.DeleteFunc(testkit.Verdicts(metricsOf(t, Demo())), followsFromOthers)
+	// These are left out, so that their collector by itself need not watch every kind of workload.
+	whole = slices.DeleteFunc(whole, func(line string) bool {
+		return strings.HasPrefix(line, "workload_resource_template") || strings.HasPrefix(line, "workload_volume_unused_bytes")
+	})
 	if difference := cmp.Diff(whole, slices.DeleteFunc(testkit.Verdicts(union), followsFromOthers)); difference != "" {
 		t.Error(difference)
 	}

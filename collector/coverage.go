@@ -50,7 +50,7 @@ func (x *Exporter) Coverage() Coverage {
 		HiddenGauges:         x.publisher.HiddenGauges(),
 	}
 	for _, workload := range snapshot.Workloads {
-		if !x.reports(workload) || workload.Partial {
+		if !x.reports(workload) || workload.Partial || workload.Members != nil {
 			continue
 		}
 		if workload.Incomplete {

@@ -16,9 +16,11 @@ type Explanation struct {
 	WorkloadID
 	At time.Time `json:"evaluated_at"`
 	// Desired is nil for a kind that has no such count.
-	Desired   *int `json:"desired,omitempty"`
-	Available int  `json:"available"`
-	Outdated  int  `json:"outdated"`
+	Desired *int `json:"desired,omitempty"`
+	// DesiredIsGuessed is set for a custom kind whose object is not read, so that Desired is only the number of its pods.
+	DesiredIsGuessed bool `json:"desired_is_guessed,omitempty"`
+	Available        int  `json:"available"`
+	Outdated         int  `json:"outdated"`
 	// Judged is false if some of its pods or objects could not be read, so that only its pods tell anything.
 	Judged     bool             `json:"judged"`
 	Conditions []Condition      `json:"conditions"`
@@ -27,8 +29,21 @@ type Explanation struct {
 	Domains    []Domains        `json:"domains,omitempty"`
 	Claims     []ClaimState     `json:"claims,omitempty"`
 	Resizes    []Advice         `json:"resizes,omitempty"`
+	// Group is set for a member of one, and Members for the group.
+	Group   string   `json:"group,omitempty"`
+	Members []Member `json:"members,omitempty"`
+	// Template holds what its pods would ask for if they were made anew, for each resource in which that differs.
+	Template map[string]string `json:"template_requests,omitempty"`
 	// NotSeen names the kinds and objects that could not be read.
 	NotSeen []string `json:"not_seen,omitempty"`
+}
+
+// Member is one workload of a group.
+type Member struct {
+	WorkloadID
+	Desired   int `json:"desired"`
+	Available int `json:"available"`
+	Outdated  int `json:"outdated"`
 }
 
 // Condition is one series of workload_condition, with its reason.
@@ -70,6 +85,9 @@ type Domains struct {
 	Key       string         `json:"topology_key"`
 	ReadyPods map[string]int `json:"ready_pods"`
 	Surviving int            `json:"surviving_pods"`
+	// These two leave out the domains that have no such pod.
+	UnavailablePods map[string]int `json:"unavailable_pods,omitempty"`
+	OutdatedPods    map[string]int `json:"outdated_pods,omitempty"`
 }
 
 // ClaimState is one of a workload's claims.
@@ -94,18 +112,20 @@ func (x *Exporter) Explain(name string) (*Explanation, error) {
 	status, writer := &found.Status, finding.NewWriter(view, true)
 	story := &Explanation{
 		WorkloadID: WorkloadID(workload.ID), At: x.Now().UTC().Truncate(time.Second), Available: status.Available, Outdated: status.Outdated, Judged: status.Counted,
-		Conditions: conditionsOf(status), Findings: detailedFindings(view, found), Pods: explainPods(view, found),
-		Claims: claimsOf(view, found), NotSeen: x.notSeen(view),
+		Conditions: conditionsOf(status), Findings: detailedFindings(view, found), Pods: explainPods(view, workload, status),
+		Claims: claimsOf(view, found), NotSeen: x.notSeen(view), Group: groupNameOf(workload), DesiredIsGuessed: workload.CountsItsPods(), Template: map[string]string{},
 	}
 	if status.Replicated {
 		story.Desired = &status.Desired
 	}
+	if status.Group != nil {
+		story.addMembers(view, workload, status.Group)
+	}
 	for _, layout := range found.Topology.Layouts {
-		domains := Domains{Key: layout.Key, ReadyPods: map[string]int{}, Surviving: layout.Surviving}
-		for _, domain := range layout.Domains {
-			domains.ReadyPods[domain.Name] = domain.Ready
-		}
-		story.Domains = append(story.Domains, domains)
+		story.Domains = append(story.Domains, domainsOf(layout))
+	}
+	for _, amount := range found.Resources.Template {
+		story.Template[amount.Name] = finding.Quantity(amount.Name, amount.Value)
 	}
 	for _, pod := range found.Resources.Resizing {
 		for i := range pod.Resize.Stages {
@@ -113,6 +133,30 @@ func (x *Exporter) Explain(name string) (*Explanation, error) {
 		}
 	}
 	return story, nil
+}
+
+func (story *Explanation) addMembers(view *derive.View, workload *cluster.Workload, group *derive.Group) {
+	story.Desired, story.Available, story.Judged = &group.Desired, group.Available, true
+	for i, member := range workload.Members {
+		status := &group.Members[i]
+		story.Members = append(story.Members, Member{WorkloadID(member.ID), status.Desired, status.Available, status.Outdated})
+		if story.Outdated += status.Outdated; len(story.Pods) < explainedPods {
+			story.Pods = append(story.Pods, explainPods(view, member, status)...)
+		}
+	}
+}
+
+func domainsOf(layout derive.Layout) Domains {
+	domains := Domains{Key: layout.Key, ReadyPods: map[string]int{}, Surviving: layout.Surviving, UnavailablePods: map[string]int{}, OutdatedPods: map[string]int{}}
+	for _, domain := range layout.Domains {
+		if domains.ReadyPods[domain.Name] = domain.Ready; domain.Unavailable > 0 {
+			domains.UnavailablePods[domain.Name] = domain.Unavailable
+		}
+		if domain.Outdated > 0 {
+			domains.OutdatedPods[domain.Name] = domain.Outdated
+		}
+	}
+	return domains
 }
 
 func timeOf(moment cluster.Time) time.Time {
@@ -132,16 +176,16 @@ func conditionsOf(status *derive.Status) []Condition {
 	return conditions
 }
 
-func explainPods(view *derive.View, found *finding.Verdicts) []PodExplanation {
+func explainPods(view *derive.View, workload *cluster.Workload, status *derive.Status) []PodExplanation {
 	explained, writer := []PodExplanation{}, finding.NewWriter(view, true)
-	if found.Status.Evidence == nil {
+	if status.Evidence == nil {
 		return explained
 	}
 	unplaced := 0
-	for _, pod := range slices.SortedFunc(slices.Values(found.Status.Evidence.Pods), func(a, b derive.UnavailablePod) int { return cluster.CompareAge(a.PodInfo, b.PodInfo) }) {
+	for _, pod := range slices.SortedFunc(slices.Values(status.Evidence.Pods), func(a, b derive.UnavailablePod) int { return cluster.CompareAge(a.PodInfo, b.PodInfo) }) {
 		entry := PodExplanation{
 			Name: pod.Name, Node: pod.NodeName, Outdated: pod.Outdated, Since: timeOf(pod.FaultBegan(view.Now)),
-			Advice: adviceOf(writer.Pod(found.Workload, &pod)), Containers: writer.Containers(pod.Pod),
+			Advice: adviceOf(writer.Pod(workload, &pod)), Containers: writer.Containers(pod.Pod),
 		}
 		if !pod.Placed() && pod.Cause != cluster.CauseSchedulingGated {
 			if pod.Message != nil {

@@ -155,18 +155,28 @@ func TestOptionalResourcesHaveTheirOwnGauge(t *testing.T) {
 		workload_exporter_optional_resource_synced{resource="events"} 0
 		workload_exporter_optional_resource_synced{resource="poddisruptionbudgets"} 0
 		workload_exporter_optional_resource_synced{resource="resourcequotas"} 1
-		workload_exporter_optional_resource_synced{resource="rollouts.argoproj.io"} 0
 		workload_exporter_collector_success{collector="conditions"} 1
 		workload_exporter_errors_total none
 		workload_condition{condition="Complete"} 2`
 	for name, read := range liveReads {
 		t.Run(name, func(t *testing.T) {
-			exporter := liveExporter(t, func(request scripted.Request) bool { return request.Resource == "events" || request.Group == "policy" },
-				func(config *Config) { config.CustomWorkloads = []string{"rollouts.argoproj.io=.spec.replicas"} })
+			exporter := liveExporter(t, func(request scripted.Request) bool { return request.Resource == "events" || request.Group == "policy" }, func(*Config) {})
 			testkit.Must(read(exporter, t.Context()))
 			eventually(t, exporter, want)
 		})
 	}
+}
+
+func TestAnOperatorThatIsNotInstalledIsNoGapButAMisspeltKindIs(t *testing.T) {
+	api := scripted.New()
+	api.Install("argoproj.io/v1alpha1", "rollouts")
+	exporter := exporterOf(t, threeNodes(), api, func(config *Config) {
+		config.CustomWorkloads = []string{"rollouts.argoproj.io=.spec.replicas", "rollout.argoproj.io=.spec.replicas", "clusters.postgresql.cnpg.io=.spec.instances"}
+	})
+	testkit.Must(exporter.Watch(t.Context()))
+	eventually(t, exporter, `workload_exporter_optional_resource_synced{resource="rollouts.argoproj.io"} 1
+		workload_exporter_optional_resource_synced{resource="rollout.argoproj.io"} 0
+		workload_exporter_optional_resource_synced{resource="clusters.postgresql.cnpg.io"} none`)
 }
 
 func TestARoleInOneNamespace(t *testing.T) {

@@ -33,11 +33,12 @@ func randomCluster(random *rand.Rand) *Cluster {
 		name, replicas := fmt.Sprintf("ns%d/w%d", random.IntN(4), i), random.Int32N(4)
 		rule := func() Option {
 			return Pick(random, Image("v2"), HostPort(80), HostNetwork(81), AntiAffinity(Pick(random, zone, hostname)), AntiAffinity(zone, PerRevision),
-				Spread(Pick(random, zone, hostname)), Spread(zone, Anyway), NodeSelector(zone, "a"), Label("app", "shared"), Requests("cpu", "3"))
+				Spread(Pick(random, zone, hostname)), Spread(zone, Anyway), NodeSelector(zone, "a"), Label("app", "shared"), Requests("cpu", "3"),
+				Label("rollout-group", "g"), Label("rollout-group", "g"), Label("rollout-group", "h"))
 		}
 		var pods *Controller
 		update := func() {}
-		switch random.IntN(7) {
+		switch random.IntN(8) {
 		case 0, 1:
 			web := c.Deployment(name, replicas, rule(), rule()).Rolling(Pick(random, "0", "25%"), Pick(random, "1", "25%"))
 			web.Spec.Paused = random.IntN(4) == 0
@@ -50,7 +51,10 @@ func randomCluster(random *rand.Rand) *Cluster {
 			agent := c.DaemonSet(name, rule()).Surging()
 			pods, update = agent.Controller, func() { agent.Update(rule()) }
 		case 4:
-			pods = c.Job(name, hour, rule()).Reports(Pick(random, batchv1.JobComplete, batchv1.JobFailureTarget, "Other", "Other"), "Why", minute).Controller
+			job := c.Job(name, hour, rule()).Reports(Pick(random, batchv1.JobComplete, batchv1.JobFailureTarget, "Other", "Other"), "Why", minute)
+			pods, job.GenerateName = job.Controller, Pick(random, "", "origin-")
+		case 6:
+			_, pods = c.Custom("example.com/v1", "Task", name, rule(), Pick(random, RunsOnce, Mounts("data")))
 		case 5:
 			_, pods = c.ReplicaSet(name, replicas, rule())
 		default:
@@ -81,7 +85,9 @@ func TestExactlyOneExclusiveConditionHolds(t *testing.T) {
 		check(t, metrics, `workload_exporter_resource_synced{resource="nodes"} 1`)
 		holding := map[string]float64{}
 		for _, series := range testkit.Parse(metrics) {
-			if series.Name == "workload_condition" && slices.Contains([]string{"Complete", "Suspended", "Failed", "Progressing", "Waiting"}, series.Labels["condition"]) {
+			// The Jobs of one origin can have failed and be running at once, as a CronJob's can.
+			folded := series.Labels["workload"] == "origin" || series.Labels["workload_type"] == "group"
+			if series.Name == "workload_condition" && !folded && slices.Contains([]string{"Complete", "Suspended", "Failed", "Progressing", "Waiting"}, series.Labels["condition"]) {
 				holding[series.Labels["workload"]] += series.Value
 			}
 		}
@@ -234,7 +240,7 @@ func TestAnUnsyncedKindOnlyTakesVerdictsAway(t *testing.T) {
 				narrowed := strings.HasPrefix(line, "workload_port_conflict_nodes") && kind == cluster.KindReplicaSet ||
 					strings.HasPrefix(line, "workload_unavailable_pods") && (kind == cluster.KindClaim || kind == cluster.KindVolume)
 				// A Job's pod is taken to run until its node is known to be dead.
-				narrowed = narrowed || kind == cluster.KindNode && strings.Contains(line, `job",`)
+				narrowed = narrowed || kind == cluster.KindNode && (strings.Contains(line, `job",`) || strings.HasPrefix(line, "workload_condition") && strings.Contains(line, `"group",`))
 				// A finding's words, and the counts that go with them, then rest on less evidence.
 				narrowed = narrowed || isFinding(line) || strings.HasPrefix(line, "workload_unattended_pods")
 				// Without its controller, a workload is judged pod by pod.

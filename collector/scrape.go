@@ -34,7 +34,7 @@ func (x *Exporter) world(health watch.Health) *simulate.World {
 
 // snapshot applies the manifests, if there are any, and also returns the workloads that they concern.
 func (x *Exporter) snapshot(known cluster.KindSet) (snapshot *cluster.Snapshot, released []*cluster.Workload) {
-	if snapshot = x.sink.Store.Snapshot(known); x.files.release != nil {
+	if snapshot = x.sink.Store.Snapshot(known, x.config.GroupKeys...); x.files.release != nil {
 		released = x.files.release.Apply(snapshot)
 	}
 	return snapshot, released
@@ -46,13 +46,15 @@ func (x *Exporter) reports(workload *cluster.Workload) bool {
 
 func (x *Exporter) scrape() *metrics.Scrape {
 	health := x.health()
-	input := metrics.Input{World: x.world(health), Health: health, Store: x.sink.Store, Reports: x.reports}
+	input := metrics.Input{World: x.world(health), Health: health, Store: x.sink.Store, Reports: x.reports, ReportsNamespace: x.config.reportsNamespace}
 	if !x.somePodsOnly {
-		input.ReportsNode = x.config.ownsShardOf
+		input.InShard = x.config.ownsShardOf
 	}
 	input.Health.CustomSynced = map[string]bool{}
 	for _, resource := range x.customResources {
-		input.Health.CustomSynced[resource.String()] = x.customSynced(health, resource.String())
+		if !slices.Contains(health.NotInstalled, resource.String()) {
+			input.Health.CustomSynced[resource.String()] = x.customSynced(health, resource.String())
+		}
 	}
 	return x.publisher.Scrape(input)
 }

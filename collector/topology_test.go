@@ -63,9 +63,9 @@ func TestSkewIsCountedAsTheSchedulerCounts(t *testing.T) {
 		return skew(zone, 0) + skew(hostname, 2)
 	})
 	for name, selector := range map[string]*metav1.LabelSelector{"nil": nil, "empty": {}} {
-		scenario(t, "a selector that is "+name+" counts no pods", func(c *Cluster) string {
+		scenario(t, "under a selector that is "+name+", its own pods count", func(c *Cluster) string {
 			c.Deployment("shop/web", 2, Spread(zone, func(s *constraint) { s.LabelSelector = selector })).On("a", "a")
-			return skew(zone, 0)
+			return skew(zone, 2)
 		})
 	}
 	scenario(t, "with matchLabelKeys, the worst group, merged into the selector or not", func(c *Cluster) string {

@@ -36,6 +36,8 @@ type Outcome struct {
 	// StuckNodes are those whose drain does not finish.
 	StuckNodes []string           `json:"stuck_nodes"`
 	Workloads  []AffectedWorkload `json:"workloads"`
+	// Groups has the sums of each group that has a member among the workloads.
+	Groups []AffectedWorkload `json:"groups,omitempty"`
 	// NotSeen names the kinds and objects that could not be read.
 	NotSeen []string `json:"not_seen,omitempty"`
 	// Forbidden names the kinds that could change the answer but could not be read. The answer is then uncertain.
@@ -56,6 +58,8 @@ type AffectedWorkload struct {
 	UnlessNodesAreAdded bool `json:"unless_nodes_are_added,omitempty"`
 	// DependsOnOrder is set if other choices by the scheduler give other counts.
 	DependsOnOrder bool `json:"depends_on_order,omitempty"`
+	// Group is set for a member of one.
+	Group string `json:"group,omitempty"`
 	// Doubt names a rule that bears on its pods but is not modelled.
 	Doubt string `json:"doubt,omitempty"`
 }
@@ -93,14 +97,30 @@ func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
 	for _, effect := range result.Effects {
 		// A workload that stops the drain concerns every namespace.
 		if x.config.reportsNamespace(effect.Workload.Namespace) || effect.NotEvicted > 0 {
-			outcome.Workloads = append(outcome.Workloads, AffectedWorkload{
-				WorkloadID: WorkloadID(effect.Workload.ID), Desired: effect.Desired, AvailableBefore: effect.Before, AvailableAfter: effect.After,
-				LeastAvailable: effect.Least, NotEvicted: effect.NotEvicted, Advice: adviceOf(writer.Effect(effect)),
-				UnlessNodesAreAdded: effect.Shortage != nil && effect.Shortage.Growable, DependsOnOrder: effect.DependsOnOrder, Doubt: writer.Unmodelled(effect.Unmodelled),
-			})
+			outcome.Workloads = append(outcome.Workloads, affected(writer, effect))
+		}
+	}
+	for _, group := range result.Groups {
+		if x.config.reportsNamespace(group.Workload.Namespace) {
+			outcome.Groups = append(outcome.Groups, affected(writer, group))
 		}
 	}
 	return outcome, nil
+}
+
+func affected(writer finding.Writer, effect *simulate.Effect) AffectedWorkload {
+	return AffectedWorkload{
+		WorkloadID: WorkloadID(effect.Workload.ID), Desired: effect.Desired, AvailableBefore: effect.Before, AvailableAfter: effect.After,
+		LeastAvailable: effect.Least, NotEvicted: effect.NotEvicted, Advice: adviceOf(writer.Effect(effect)), Group: groupNameOf(effect.Workload),
+		UnlessNodesAreAdded: effect.Shortage != nil && effect.Shortage.Growable, DependsOnOrder: effect.DependsOnOrder, Doubt: writer.Unmodelled(effect.Unmodelled),
+	}
+}
+
+func groupNameOf(workload *cluster.Workload) string {
+	if workload.Group == nil {
+		return ""
+	}
+	return workload.Group.Name
 }
 
 // forbiddenKinds returns the kinds that are not known in full, except those that a dump merely has none of.

@@ -1,6 +1,7 @@
 package dashboards
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,16 +15,16 @@ import (
 // onTheDemo is what each panel shows, as worked out from test/fixture/demo.go. The Workload dashboard is on data/search.
 var onTheDemo = map[string]string{
 	"overview/Critical alerts":              `A 2`,
-	"overview/Warnings":                     `A 17`,
-	"overview/With a finding":               `A 23`,
+	"overview/Warnings":                     `A 18`,
+	"overview/With a finding":               `A 24`,
 	"overview/Restarting":                   `A 2`,
 	"overview/Late runs":                    `A 2`,
 	"overview/What is wrong now":            `A{workload="checkout",urgency="critical, firing",says="CrashLoop: "} 6; A{workload="ingress"} 4; A{workload="catalog"} none`,
 	"overview/Firing alerts":                `A{severity="critical"} 2; A{severity="info"} 6`,
 	"overview/Unavailable pods by cause":    `A{cause="PortConflict"} 4; A{cause="none"} none`,
-	"overview/Workloads by condition":       `A{condition="Suspended"} 1; A{condition="Waiting"} 1; A{condition="Complete"} none`,
+	"overview/Workloads by condition":       `A{condition="Suspended"} 2; A{condition="Waiting"} 1; A{condition="Complete"} none`,
 	"overview/Restarts":                     `A{workload="checkout"} 3; A{workload="thumbnails"} 2; A 5`,
-	"overview/Schedules and Jobs":           `A{workload="sweeper"} 7; A{workload="reindex"} 6; A{workload="backup"} 5; A{workload="train"} 4; A{workload="export"} 2; A 24`,
+	"overview/Schedules and Jobs":           `A{workload="render"} 8; A{workload="sweeper"} 7; A{workload="reindex"} 6; A{workload="backup"} 5; A{workload="train"} 4; A{workload="export"} 2; A 32`,
 	"overview/Custom kinds":                 `A{workload="recommender"} 0.5; B 1; C 2`,
 	"overview/What the exporter cannot see": `empty{says="Every watched kind is in sync"} 0`,
 	"overview/Data age by resource":         `A{resource="pods"} 0`,
@@ -57,15 +58,19 @@ var onTheDemo = map[string]string{
 	"risks/If a node or zone is lost":   `A{workload="resolver"} 2; A{workload="zookeeper"} 2; A{workload="ledger"} 2; A{workload="web"} 4; A 10; B none`,
 	"risks/Pods by zone":                `A{workload="ledger",domain="zone-a"} 1; A{workload="postgres",domain="zone-b"} 0.5; A{workload="licences"} none; B{workload="ledger"} 1`,
 
-	"zones/Skewed":                   `A 1`,
-	"zones/In one zone":              `A 2`,
-	"zones/Disrupted across domains": `A 1`,
-	"zones/Badly spread workloads":   `A{workload="web"} 4; A 10; B none`,
-	"zones/Pods by zone":             `A{workload="ledger",domain="zone-a"} 1; A{workload="ledger",domain="zone-b"} 0`,
-	"zones/Skew against maxSkew":     `A{workload="web"} 3; B{workload="web"} 4; C{workload="web"} 1; A{workload="catalog"} -1`,
-	"zones/Survival":                 `A{workload="ledger"} 0; A{workload="postgres"} 0.5; B{workload="web"} 2; C{workload="web"} 6`,
-	"zones/If a domain is lost":      `A{domain="zone-a"} 2; A{domain="zone-b"} 2; A{domain="zone-c"} 2; B{domain="zone-c"} 13`,
-	"zones/Ready pods by domain":     `A{domain="zone-c"} 13`,
+	"zones/Skewed":                     `A 1`,
+	"zones/In one zone":                `A 2`,
+	"zones/Disrupted across domains":   `A 1`,
+	"zones/Badly spread workloads":     `A{workload="web"} 4; A 10; B none`,
+	"zones/Pods by zone":               `A{workload="ledger",domain="zone-a"} 1; A{workload="ledger",domain="zone-b"} 0`,
+	"zones/Skew against maxSkew":       `A{workload="web"} 3; B{workload="web"} 4; C{workload="web"} 1; A{workload="catalog"} -1`,
+	"zones/Where rollouts stand":       `A{workload="ingester-zone-a"} none; A{workload="ingester-zone-b"} 3; A{workload="ingester-zone-c"} 2; A{workload="cart",domain="zone-a"} 4; A{workload="cart",domain="zone-b"} 2; A{workload="catalog"} none`,
+	"zones/Outdated pods by domain":    `A{domain="zone-c"} 5`,
+	"zones/Unavailable pods by domain": `A{domain="zone-b"} 3`,
+	"zones/Groups":                     `B{workload="ingester"} 2; C{workload="ingester"} 3; D{workload="ingester"} 1`,
+	"zones/Survival":                   `A{workload="ledger"} 0; A{workload="postgres"} 0.5; B{workload="web"} 2; C{workload="web"} 6`,
+	"zones/If a domain is lost":        `A{domain="zone-a"} 3; A{domain="zone-b"} 2; A{domain="zone-c"} 3; B{domain="zone-c"} 14`,
+	"zones/Ready pods by domain":       `A{domain="zone-c"} 14`,
 
 	"ports/Pods pending on a port":               `A 4`,
 	"ports/Deadlocked now":                       `A 2`,
@@ -76,28 +81,41 @@ var onTheDemo = map[string]string{
 	"ports/Slots against replicas":               `A{workload="ingress"} 0; B{workload="dns"} 3; C{workload="dns"} 3; D{workload="dns"} 1`,
 	"ports/Pods pending on a port, by namespace": `A{namespace="edge"} 4`,
 
-	"resources/Stuck resizes":          `A 1`,
-	"resources/CPU not granted":        `A 18.5`,
-	"resources/Memory not granted":     `A 9261023232`,
-	"resources/Resizes that are stuck": `A{workload="postgres",says="Infeasible: "} 4; A 4`,
-	"resources/Resizes":                `A{pod="postgres-1",state="Infeasible"} 3000`,
-	"resources/Resizes by state":       `A{state="Infeasible"} 1`,
-	"resources/CPU over time":          `A 36.6; B 18.1; C 18.1`,
-	"resources/Memory over time":       `A 43218108416; B 33957085184; C 33957085184`,
-	"resources/CPU by namespace":       `A{namespace="data"} 14.3; B{namespace="data"} 3.2; C{namespace="data"} 3.2`,
-	"resources/Memory by namespace":    `A{namespace="monitoring"} 939524096`,
-	"resources/CPU by workload":        `A{workload="postgres"} 13; B{workload="postgres"} 2`,
-	"resources/Memory by workload":     `A{workload="indexer"} 25769803776; C{workload="indexer"} 17179869184`,
-	"resources/CPU by node":            `A{node="c1"} 0.075; B{node="b1"} 12.9; C{node="b1"} 1.9; D{node="b1"} 1.9; E 56`,
-	"resources/Memory by node":         `D{node="c1"} 805306368; E{node="c1"} 34359738368`,
+	"resources/Stuck resizes":                         `A 1`,
+	"resources/CPU not granted":                       `A 18.5`,
+	"resources/Memory not granted":                    `A 9261023232`,
+	"resources/Resizes that are stuck":                `A{workload="postgres",says="Infeasible: "} 4; A 4`,
+	"resources/CPU that differs from the template":    `A{workload="postgres"} 2; B{workload="postgres"} 13`,
+	"resources/Memory that differs from the template": `empty{says="No pod differs from its template"} 0`,
+	"resources/Resizes":                               `A{pod="postgres-1",state="Infeasible"} 3000`,
+	"resources/Resizes by state":                      `A{state="Infeasible"} 1`,
+	"resources/CPU over time":                         `A 37.1; B 18.6; C 18.6`,
+	"resources/Memory over time":                      `A 43889197056; B 34628173824; C 34628173824`,
+	"resources/CPU by namespace":                      `A{namespace="data"} 14.3; B{namespace="data"} 3.2; C{namespace="data"} 3.2`,
+	"resources/Memory by namespace":                   `A{namespace="monitoring"} 1342177280`,
+	"resources/CPU by workload":                       `A{workload="postgres"} 13; B{workload="postgres"} 2`,
+	"resources/Memory by workload":                    `A{workload="indexer"} 25769803776; C{workload="indexer"} 17179869184`,
+	"resources/CPU by node":                           `A{node="c1"} 0.0875; B{node="b1"} 13; C{node="b1"} 2; D{node="b1"} 2; E 56`,
+	"resources/Memory by node":                        `D{node="c1"} 939524096; E{node="c1"} 34359738368`,
 
-	"volumes/Missing or lost claims":    `A{says="None"} 0`,
+	"volumes/Unusable claims":           `A{says="None"} 0`,
 	"volumes/Pending claims":            `A 1`,
 	"volumes/Orphaned storage":          `A 10737418240`,
 	"volumes/Claims in trouble":         `A{workload="archive"} 4; A{workload="search"} 4; A{workload="postgres"} 2; A 10; B none`,
 	"volumes/Claims that are not bound": `A{persistentvolumeclaim="index-search-2",state="Pending"} 2; A{state="Resizing"} 1; A 3`,
 	"volumes/Orphaned claims":           `A{workload="postgres"} 10737418240; B{template="data"} 1`,
+	"volumes/Unused claims":             `A 1`,
+	"volumes/Unused storage":            `A 10737418240`,
+	"volumes/Claims that nothing uses":  `A{persistentvolumeclaim="data-cassandra-0"} 10737418240; A 10737418240`,
 	"volumes/Claims by state":           `A{state="Bound"} 4; A{state="Orphaned"} 1`,
+}
+
+// Each zone has two nodes of 8 CPUs and 32Gi that are not cordoned.
+var onSeveralBoards = map[string]string{
+	"Data":                 `A{says="Fresh"} 4`,
+	"CPU left by zone":     `A{domain="zone-c"} 9.4`,
+	"Memory left by zone":  `A{domain="zone-c"} 57982058496`,
+	"Devices left by zone": `A{domain="zone-a",resource="example.com/fpga"} 2; A 6`,
 }
 
 func TestValuesOnTheDemo(t *testing.T) {
@@ -106,9 +124,7 @@ func TestValuesOnTheDemo(t *testing.T) {
 	forEachBoard(t, func(t *testing.T, name string, board board) {
 		for _, panel := range board.Panels {
 			want := onTheDemo[name+"/"+panel.Title]
-			if panel.Title == "Data" {
-				want = `A{says="Fresh"} 4`
-			}
+			want = cmp.Or(want, onSeveralBoards[panel.Title])
 			for setting, test := range map[string]struct {
 				instant *rules.Instant
 				chosen  selection

@@ -107,6 +107,7 @@ func addReportingFlags(app *kingpin.Application, config *collector.Config) (enab
 	}
 	app.Flag("topology.key", "Node label that names a failure domain. Repeatable; giving it replaces the default.").Default(config.TopologyKeys...).SetValue(listOf(&config.TopologyKeys))
 	app.Flag("team.key", "Label whose value becomes the team label of a workload's alerts. It is sought on the workload, its pods, then its namespace. Repeatable.").PlaceHolder("KEY").SetValue(listOf(&config.TeamKeys))
+	app.Flag("group.key", "Label of pods or templates whose value names a group of workloads. Repeatable; giving it replaces the defaults.").Default(config.GroupKeys...).SetValue(listOf(&config.GroupKeys))
 	app.Flag("nodes.fixed", "The cluster cannot add nodes, so also predict the trouble that more nodes would mend.").BoolVar(&config.NodesFixed)
 	app.Flag("namespaces", "Report only these namespaces (comma-separated). Ports and resources held in others still count.").Short('n').PlaceHolder("NAMES").SetValue(listOf(&config.Namespaces))
 	app.Flag("namespaces-denylist", "Do not report these namespaces (comma-separated).").PlaceHolder("NAMES").SetValue(listOf(&config.NamespacesDenylist))

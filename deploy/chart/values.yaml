@@ -30,6 +30,8 @@ namespaces: []
 namespacesDenylist: []
 # Labels whose value becomes an alert's team label. The workload's count first, then its pods', then its namespace's.
 teamKeys: []
+# Labels of pods whose value names a group of workloads. Giving any replaces the exporter's defaults; see docs/workloads.md.
+groupKeys: []
 # The cluster cannot add nodes, so also predict the trouble that more nodes would mend.
 nodesFixed: false
 extraArgs: []
@@ -42,11 +44,12 @@ rbac:
   resourceQuotas: true
 
 # Custom kinds to read for their replica counts, so that missing pods are seen. Each adds its kinds to the role.
+# One whose operator is not installed costs a request a minute.
 customWorkloads:
-  argoRollouts: false
-  cloudNativePG: false
-  strimzi: false
-  openKruise: false
+  argoRollouts: true
+  cloudNativePG: true
+  strimzi: true
+  openKruise: true
   # Other kinds that own pods or ReplicaSets, for example:
   #   - {resource: caches.example.com, replicasPath: .spec.size}
   extra: []

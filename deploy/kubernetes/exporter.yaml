@@ -41,6 +41,24 @@ rules:
   - apiGroups: [""]
     resources: [resourcequotas]
     verbs: [list, watch]
+  - apiGroups: ["apps.kruise.io"]
+    resources: [clonesets]
+    verbs: [list, watch]
+  - apiGroups: ["postgresql.cnpg.io"]
+    resources: [clusters]
+    verbs: [list, watch]
+  - apiGroups: ["apps.kruise.io"]
+    resources: [daemonsets]
+    verbs: [list, watch]
+  - apiGroups: ["argoproj.io"]
+    resources: [rollouts]
+    verbs: [list, watch]
+  - apiGroups: ["apps.kruise.io"]
+    resources: [statefulsets]
+    verbs: [list, watch]
+  - apiGroups: ["core.strimzi.io"]
+    resources: [strimzipodsets]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -114,6 +132,12 @@ spec:
           args:
             - serve
             - "--topology.key=topology.kubernetes.io/zone"
+            - --custom-workload=clonesets.apps.kruise.io=.spec.replicas
+            - --custom-workload=clusters.postgresql.cnpg.io=.spec.instances
+            - --custom-workload=daemonsets.apps.kruise.io=.status.desiredNumberScheduled
+            - --custom-workload=rollouts.argoproj.io=.spec.replicas
+            - --custom-workload=statefulsets.apps.kruise.io=.spec.replicas
+            - --custom-workload=strimzipodsets.core.strimzi.io=.spec.pods
           ports:
             - name: metrics
               containerPort: 10187

@@ -15,8 +15,9 @@ const (
 	plural = `{{ if ne $value 1.0 }}s{{ end }}`
 	count  = `{{ printf "%.0f" $value }}`
 	// The lowest count is the safe one where replicas, or clusters of one name, differ.
-	availablePods = `{{ range printf "min(workload_replicas_available{%s})" $w | query }}{{ .Value }} of ` + count + ` pod` + plural + ` available. {{ end }}`
-	age           = `{{ humanizeDuration .Value | reReplaceAll "( 0h)?( 0m)? [0-9]+s$" "" }}`
+	availablePods    = `{{ range printf "min(workload_replicas_available{%s})" $w | query }}{{ .Value }} of ` + count + ` pod` + plural + ` available. {{ end }}`
+	availableInGroup = `{{ range printf "min(workload_replicas_available{%s} or workload_group_replicas_available{%s})" $w $w | query }}{{ .Value }} of {{ $value }} pods available. {{ end }}`
+	age              = `{{ humanizeDuration .Value | reReplaceAll "( 0h)?( 0m)? [0-9]+s$" "" }}`
 )
 
 var (
@@ -42,6 +43,7 @@ and on (W) ` + Known + `{problem=~"Down|NoPodYet|NoPodComing"} offset 2m
 and on (W) (
   max_over_time(workload_replicas_available[10m]) > 0
   unless ignoring (instance, pod) min_over_time(workload_replicas_desired[10m]) == 0
+  or max_over_time(workload_group_replicas_available[10m]) * min_over_time(workload_group_replicas_desired[10m]) > 0
 )`,
 			},
 		}}},
@@ -56,7 +58,7 @@ and on (W) (
 and on (W) ALERTS{alertname="WorkloadMostlyDown"}`,
 		}}}},
 		FiresWhen: "More than half of the pods are broken",
-		Summary:   "%s has lost more than half of its pods.", Lead: availablePods, Findings: podsFailing,
+		Summary:   "%s has lost more than half of its pods.", Lead: availableInGroup, Findings: podsFailing,
 	},
 	{
 		Name: "WorkloadRolloutDeadlocked", Wait: 2 * time.Minute,
@@ -79,7 +81,7 @@ workload_problem{problem="RolloutNeedsNode"} unless on (cluster) ` + Down + ` of
 	{
 		Name: "WorkloadVolumeClaimUnusable", Wait: 2 * time.Minute,
 		Cases:     []Case{{Problem: "VolumeClaimUnusable", Severity: Warning}},
-		FiresWhen: "A StatefulSet cannot use a claim",
+		FiresWhen: "A StatefulSet, or a custom kind's own pod, cannot use a claim",
 		Summary:   "%s has a volume claim that it cannot use.", Lead: count + " claim" + plural + " cannot be used. ",
 	},
 	{
@@ -95,7 +97,7 @@ workload_problem{problem="RolloutNeedsNode"} unless on (cluster) ` + Down + ` of
 		Summary:   "%s has been short of pods for longer than its deadline.", Lead: availablePods, Findings: podsFailing,
 	},
 	{
-		Name: "WorkloadPodsUnavailable", Wait: 15 * time.Minute, HeldBackBy: []string{"WorkloadDown", "WorkloadMostlyDown"},
+		Name: "WorkloadPodsUnavailable", Wait: 15 * time.Minute, HeldBackBy: []string{"WorkloadDown", "WorkloadMostlyDown", "WorkloadVolumeClaimUnusable"},
 		Cases:     []Case{{Problem: "PodsUnavailable", Severity: Warning}},
 		FiresWhen: "Pods of a custom kind, or bare pods, are unavailable",
 		Summary:   "%s has unavailable pods.", Lead: count + " pod" + plural + " unavailable. ", Findings: podsFailing,
@@ -137,19 +139,25 @@ var jobAlerts = []Alert{
 		Summary:   "%s is waiting to run.", Lead: since("Waiting", "No pod has run for "+age+". "), Findings: podsFailing,
 	},
 	{
+		Name: "WorkloadJobStalled", Wait: time.Minute, HeldBackBy: []string{"WorkloadJobWaiting"},
+		Cases:     []Case{{Problem: "JobStalled", Severity: Warning}},
+		FiresWhen: "A Job still runs, but for 15 minutes has been unable to finish",
+		Summary:   "%s runs, but cannot finish.",
+	},
+	{
 		Name: "WorkloadJobFailed", Wait: time.Minute,
 		Cases:     []Case{{Problem: "JobFailed", Severity: Warning}},
-		FiresWhen: "A Job, or a CronJob's latest run, has failed",
-		Summary:   "%s has failed.", Lead: since("Failed", "Its latest run failed "+age+" ago. "),
+		FiresWhen: "A Job has failed, and no later run of its CronJob or other origin has succeeded",
+		Summary:   "%s has failed{{ if gt $value 1.0 }} " + count + " times{{ end }}.", Lead: since("Failed", "Its latest run failed "+age+" ago. "),
 	},
 	{
 		Name:      "WorkloadJobOverdue",
 		Cases:     []Case{{Problem: "JobOverdue", Severity: Warning}},
-		FiresWhen: "A Job has run for 12 hours, or for its `max-runtime`",
+		FiresWhen: "A Job has run for its `max-runtime`, or else its `activeDeadlineSeconds`, or else 12 hours",
 		Summary:   "%s has run for too long.",
 	},
 	{
-		Name: "WorkloadScheduleMissed", Wait: time.Minute, HeldBackBy: []string{"WorkloadJobWaiting", "WorkloadJobFailed", "WorkloadJobOverdue"},
+		Name: "WorkloadScheduleMissed", Wait: time.Minute, HeldBackBy: []string{"WorkloadJobWaiting", "WorkloadJobStalled", "WorkloadJobFailed", "WorkloadJobOverdue"},
 		Cases:     []Case{{Problem: "ScheduleMissed", Severity: Warning}},
 		FiresWhen: "A CronJob does not run when it should",
 		Summary:   "%s does not run on schedule.", Lead: "It has missed its schedule. ",

@@ -213,6 +213,52 @@ tests:
               runbook: docs/runbook.md#workloadjobfailed
       - {alertname: WorkloadJobFailed, eval_time: 8m}
 
+  - name: WorkloadJobFailed counts the failures of one origin
+    input_series:
+      - {series: 'workload_problem{namespace="shop",workload_type="scaledjob",workload="transcode",problem="JobFailed"}', values: 8x2}
+    alert_rule_test:
+      - alertname: WorkloadJobFailed
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: scaledjob, workload: transcode}
+            exp_annotations:
+              summary: 'scaledjob shop/transcode has failed 8 times.'
+              description: ''
+              runbook: docs/runbook.md#workloadjobfailed
+
+  - name: WorkloadJobStalled
+    input_series:
+      - {series: 'workload_problem{namespace="shop",workload_type="job",workload="firing",problem="JobStalled"}', values: 1x2 stale}
+      - {series: 'workload_finding_info{namespace="shop",workload_type="job",workload="firing",problem="JobStalled",cause="Cause",evidence="Evidence.",remedy="Remedy."}', values: 1x2}
+      - {series: 'workload_problem{namespace="shop",workload_type="job",workload="near-miss",problem="JobStalled"}', values: 1x0 stale}
+      - {series: 'workload_problem{namespace="shop",workload_type="jobset",workload="held-back",problem="JobStalled"}', values: 1x2 stale}
+      - {series: 'workload_problem{namespace="shop",workload_type="jobset",workload="held-back",problem="JobWaiting"}', values: 1x2 stale}
+    alert_rule_test:
+      - {alertname: WorkloadJobStalled, eval_time: 0m}
+      - alertname: WorkloadJobStalled
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: job, workload: firing}
+            exp_annotations:
+              summary: 'job shop/firing runs, but cannot finish.'
+              description: 'Cause: Evidence. Remedy.'
+              runbook: docs/runbook.md#workloadjobstalled
+      - {alertname: WorkloadJobStalled, eval_time: 8m}
+
+  - name: WorkloadMostlyDown counts the pods of a group
+    input_series:
+      - {series: 'workload_problem{namespace="shop",workload_type="group",workload="ingester",problem="MostlyDown"}', values: 9x2}
+      - {series: 'workload_group_replicas_available{namespace="shop",workload_type="group",workload="ingester"}', values: 3x2}
+    alert_rule_test:
+      - alertname: WorkloadMostlyDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: shop, workload_type: group, workload: ingester}
+            exp_annotations:
+              summary: 'group shop/ingester has lost more than half of its pods.'
+              description: '3 of 9 pods available. '
+              runbook: docs/runbook.md#workloadmostlydown
+
   - name: WorkloadJobOverdue
     input_series:
       - {series: 'workload_problem{namespace="shop",workload_type="job",workload="firing",problem="JobOverdue"}', values: 1x1 stale}

@@ -117,14 +117,15 @@ func TestHelmRoleFollowsTheSwitches(t *testing.T) {
 rbac: {csiNodes: false, events: false, podDisruptionBudgets: false, resourceQuotas: false}
 teamKeys: [example.com/team]
 nodesFixed: true
-customWorkloads: {argoRollouts: true, cloudNativePG: true, strimzi: true, openKruise: true, extra: [{resource: caches.example.com, replicasPath: .spec.size}]}`))
+groupKeys: [example.com/service]
+customWorkloads: {argoRollouts: false, extra: [{resource: caches.example.com, replicasPath: .spec.size}]}`))
 	assertMayWatch(t, namespace, map[string]bool{
 		"csinodes.storage.k8s.io": false, "events": false, "poddisruptionbudgets.policy": false, "resourcequotas": false,
-		"rollouts.argoproj.io": true, "clusters.postgresql.cnpg.io": true, "strimzipodsets.core.strimzi.io": true,
+		"rollouts.argoproj.io": false, "clusters.postgresql.cnpg.io": true, "strimzipodsets.core.strimzi.io": true,
 		"clonesets.apps.kruise.io": true, "statefulsets.apps.kruise.io": true, "daemonsets.apps.kruise.io": true, "caches.example.com": true,
 	})
 	x := runAsInstalled(t, namespace, "test-workload-exporter")
-	assertContains(t, strings.Join(x.Command.Args, " "), "--team.key=example.com/team", "--nodes.fixed", "--custom-workload=caches.example.com=.spec.size")
+	assertContains(t, strings.Join(x.Command.Args, " "), "--team.key=example.com/team", "--group.key=example.com/service", "--nodes.fixed", "--custom-workload=caches.example.com=.spec.size")
 	run(t, "helm", "uninstall", "test", "--namespace", namespace)
 }
 
@@ -160,7 +161,7 @@ func TestHelm(t *testing.T) {
 	t.Parallel()
 	createRestrictedNamespace(t, "monitoring")
 	assertContains(t, run(t, "helm", "install", "test", chart, "--namespace", "monitoring"), "No ServiceMonitor was made")
-	assertMayWatch(t, "monitoring", map[string]bool{"csinodes.storage.k8s.io": true, "events": true, "poddisruptionbudgets.policy": true, "resourcequotas": true, "rollouts.argoproj.io": false})
+	assertMayWatch(t, "monitoring", map[string]bool{"csinodes.storage.k8s.io": true, "events": true, "poddisruptionbudgets.policy": true, "resourcequotas": true, "rollouts.argoproj.io": true})
 	runAsInstalled(t, "monitoring", "test-workload-exporter")
 
 	installStandInCRDs(t, "ServiceMonitor.monitoring.coreos.com", "PrometheusRule.monitoring.coreos.com")

@@ -47,7 +47,7 @@ type Controller struct {
 	Kind     Kind
 	Observed bool
 	Deleting bool
-	// Inferred marks a custom kind whose object was not read, and is pieced together from its ReplicaSets or pods.
+	// Inferred marks one whose object was not read, and is pieced together from its ReplicaSets, Jobs or pods.
 	Inferred bool
 }
 
@@ -167,13 +167,27 @@ const (
 type Job struct {
 	Schedule      *Schedule // of a CronJob
 	FailureReason string
+	// NamePrefix is its generateName, without the dash at the end.
+	NamePrefix string
+	// FailedIndexes are those that have used up their retries, in order.
+	FailedIndexes []IndexRange
 	Started       Time
 	Settled       Time // when the outcome was known; a CronJob's lastSuccessfulTime
-	FinishedPods  int32
-	Outcome       Outcome
-	Suspended     bool
-	ManagedAway   bool // another controller runs it, perhaps in another cluster
+	// LastSuccessBegan is set for the Jobs of one origin together.
+	LastSuccessBegan Time
+	ActiveDeadline   Seconds // 0 if unset
+	FinishedPods     int32
+	Outcome          Outcome
+	Suspended        bool
+	ManagedAway      bool // another controller runs it, perhaps in another cluster
+	// Gang is set for an Indexed Job that is meant to run all of its completions at once, until one has succeeded.
+	Gang bool
+	// AwaitsTermination is set if a pod is replaced only once it has ended.
+	AwaitsTermination bool
 }
+
+// IndexRange is some completion indexes of a Job, both ends included.
+type IndexRange struct{ First, Last int }
 
 // Schedule holds what only CronJobs have.
 type Schedule struct {

@@ -6,14 +6,20 @@ import "slices"
 // own copy. It takes the controller away from one that is no service.
 func (j *joiner) completeCustom(workload *Workload, nodes *Nodes) {
 	controller := workload.Controller
-	oneShot := slices.ContainsFunc(workload.Pods, func(pod *PodInfo) bool { return pod.Placement.OneShot })
-	if oneShot || (controller.Inferred || j.delegating[workload.ID]) && len(workload.Pods)+len(workload.Children) == 0 {
+	serves := len(workload.Children) > 0 || slices.ContainsFunc(workload.Pods, func(pod *PodInfo) bool { return !pod.IsRun() })
+	if !serves && (len(workload.Pods) > 0 || controller.Inferred || j.delegating[workload.ID]) {
 		workload.Controller, workload.Children, workload.History = nil, nil, nil
 		for _, pod := range workload.Pods {
 			pod.Parent = nil
 		}
 		return
 	}
+	workload.movePods(func(pod *PodInfo) *Workload {
+		if pod.IsRun() { // it has no other owner to stop at
+			return j.workload(ID{Namespace: pod.Namespace, Type: TypeBarePod})
+		}
+		return nil
+	})
 	workload.Partial = !j.known.Has(KindPod) || len(workload.Pods) == 0 && !j.known.Has(KindReplicaSet)
 	var newest *Controller
 	for _, child := range workload.Children {
@@ -31,7 +37,14 @@ func (j *joiner) completeCustom(workload *Workload, nodes *Nodes) {
 	}
 	if controller.Inferred {
 		inferCustom(workload, newest, nodes)
+		// Only its node says whether a pod that leaves is missed.
+		workload.Partial = workload.Partial || j.watched && !j.known.Has(KindNode) && workload.CountsItsPods() && slices.ContainsFunc(workload.Pods, (*PodInfo).Terminating)
 	}
+}
+
+// CountsItsPods reports whether the workload's desired count is merely the number of its pods, which cannot show one that is missing.
+func (w *Workload) CountsItsPods() bool {
+	return w.Is(KindCustom) && w.Controller.Inferred && len(w.Children) == 0
 }
 
 func inferCustom(workload *Workload, newest *Controller, nodes *Nodes) {

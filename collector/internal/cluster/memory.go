@@ -79,6 +79,45 @@ func (s *Store) noteOutcome(job *Controller) {
 	})
 }
 
+// originMemory lasts as long as an origin has a Job. Many keep their failed Jobs and delete the others at once.
+type originMemory struct {
+	jobs             int
+	lastSuccessBegan Time
+}
+
+// origin names a Job's direct owner or its generateName. It is empty if the Job has neither.
+func (c *Controller) origin() ownerKey {
+	switch {
+	case c.Owner != nil:
+		return ownerKey{c.Owner.Key, c.Owner.Type}
+	case c.Job.NamePrefix != "":
+		return ownerKey{Key{c.Namespace, c.Job.NamePrefix}, c.Kind.Type()}
+	}
+	return ownerKey{}
+}
+
+// successBegan is 0 unless the Job has succeeded.
+func (c *Controller) successBegan() Time {
+	if c.Job.Outcome != Succeeded {
+		return 0
+	}
+	return cmp.Or(c.Job.Started, c.Created)
+}
+
+// noteOrigin counts a Job that has come (1) or gone (-1). It ignores nil and other kinds.
+func (s *Store) noteOrigin(job *Controller, change int) {
+	if job == nil || job.Kind != KindJob || job.Owner.Is(KindCronJob) || job.origin() == (ownerKey{}) {
+		return
+	}
+	memory := s.origins.Get(job.origin())
+	if memory.jobs += change; memory.jobs == 0 {
+		s.origins.Delete(job.origin())
+		return
+	}
+	memory.lastSuccessBegan = max(memory.lastSuccessBegan, job.successBegan())
+	s.origins.Set(job.origin(), memory)
+}
+
 // remember updates the memory of a stored controller only, whose deletion removes it.
 func (s *Store) remember(owner *Owner, update func(*Memory)) {
 	kind, key := owner.Kind, owner.Key

@@ -38,10 +38,15 @@ type joiner struct {
 	ofController [KindCount][]lineage
 	// delegating holds the custom kinds that own a Deployment, StatefulSet or DaemonSet, which is the workload in their place.
 	delegating map[ID]bool
+
+	groupKeys []string
+	origins   map[ownerKey]originMemory
+	pods      []PodInfo
+	runsByKey map[Key]*PodInfo
 }
 
 // joinOwners fills in the snapshot's workloads and pods.
-func joinOwners(snapshot *Snapshot, copied *contents) {
+func joinOwners(snapshot *Snapshot, copied *contents, groupKeys []string) {
 	deployments := len(copied.controllers[KindDeployment].list)
 	join := joiner{
 		known:       snapshot.Known,
@@ -49,12 +54,17 @@ func joinOwners(snapshot *Snapshot, copied *contents) {
 		watched:     copied.watched,
 		workloads:   make(map[ID]*Workload, deployments),
 		controllers: &copied.controllers,
+		groupKeys:   groupKeys,
+		origins:     copied.origins,
 	}
 	for _, custom := range copied.customs {
 		workload := join.workload(ID{custom.Namespace, custom.Type, custom.Name})
 		workload.Controller, workload.CustomResource = new(*custom.Controller), custom.Resource
 	}
 	join.addControllers()
+	for _, controller := range copied.stale {
+		join.noteDelegation(controller)
+	}
 	for key, memory := range copied.memories {
 		if history := join.lineageOfKey(key).history(); history != nil {
 			history.Memory, history.Failed = memory, slices.Clip(memory.Failed)
@@ -63,16 +73,22 @@ func joinOwners(snapshot *Snapshot, copied *contents) {
 	for _, revision := range copied.revisions {
 		join.addRevision(revision)
 	}
-	snapshot.Pods = join.addPods(copied.pods, snapshot.Nodes)
+	join.pods = join.addPods(copied.pods, snapshot.Nodes)
+	snapshot.Pods = join.pods
 	snapshot.HasUnlistedNodes = slices.ContainsFunc(snapshot.Pods, func(pod PodInfo) bool { return pod.Node == NoNode && pod.Placed() })
 	for _, workload := range join.inOrder {
 		if workload.Is(KindCustom) {
 			join.completeCustom(workload, snapshot.Nodes)
 		}
+	}
+	join.addGroups(copied.stale)
+	join.foldRuns()
+	for _, workload := range join.inOrder {
+		workload.Partial = workload.Partial || snapshot.Stale.Has(KindJob) && workload.mayFold()
 		workload.Incomplete = !join.watched && !workload.Partial && lacksPods(workload)
 	}
 	workloads := slices.DeleteFunc(join.inOrder, func(workload *Workload) bool {
-		return workload.Controller == nil && len(workload.Pods) == 0 && len(workload.FailedWithoutJob()) == 0
+		return workload.Controller == nil && len(workload.Pods)+len(workload.Members)+len(workload.FailedWithoutJob()) == 0
 	})
 	slices.SortFunc(workloads, func(a, b *Workload) int { return a.Compare(b.ID) })
 	snapshot.Workloads = workloads
@@ -139,9 +155,7 @@ func (j *joiner) addControllers() {
 			j.ofController[controller.Kind][index] = lineage{workload, controller}
 			workload.Controller = controller
 			workload.Partial = !PodsAreKnown(controller.Kind, j.known)
-			if owner := controller.Owner; owner != nil && controller.Job == nil && !owner.BuiltIn {
-				j.delegating[ID{owner.Namespace, owner.Type, owner.Name}] = true
-			}
+			j.noteDelegation(controller)
 		}
 	}
 	for index, controller := range j.controllers.all {
@@ -153,6 +167,12 @@ func (j *joiner) addControllers() {
 			}
 			j.ofController[controller.Kind][index] = line
 		}
+	}
+}
+
+func (j *joiner) noteDelegation(controller *Controller) {
+	if owner := controller.Owner; owner != nil && controller.Job == nil && !owner.BuiltIn && !BelongsToOwner(controller.Kind, owner) {
+		j.delegating[ID{owner.Namespace, owner.Type, owner.Name}] = true
 	}
 }
 
@@ -221,7 +241,8 @@ func (j *joiner) lineageOfPod(pod *Pod) lineage {
 		return lineage{}
 	}
 	line := j.lineageOf(owner.Kind, owner.Key)
-	if line.workload == nil {
+	// A pod is seen a moment before its Job and stays a while after it, and would make series under that Job's name.
+	if line.workload == nil && (!j.watched || !owner.Is(KindJob)) {
 		return lineage{workload: j.workload(ID{owner.Namespace, owner.Type, owner.Name})}
 	}
 	if line.parent != nil && !line.parent.UID.Matches(owner.UID) {

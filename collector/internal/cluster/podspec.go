@@ -38,8 +38,9 @@ type Placement struct {
 	Scheduler string
 	// ClaimsDevices is set under dynamic resource allocation.
 	ClaimsDevices bool
-	// OneShot is set unless the restartPolicy is Always.
-	OneShot bool
+	// Run is set if the pod is meant to end, and nothing asks whether it is ready.
+	Run         bool
+	HostNetwork bool
 	// HasDeadline is set with activeDeadlineSeconds, by which quotas select pods.
 	HasDeadline bool
 	// Truncated is set if terms were left out for being over a limit.

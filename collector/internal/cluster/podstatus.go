@@ -6,6 +6,8 @@ type PodStatus struct {
 	Reported Cause
 	// Evicted is set for a failed pod that the kubelet ended. One that it refused has the cause Rejected.
 	Evicted bool
+	// PartlyDone is set if all that keeps the pod from being Ready is containers that have finished with exit code 0.
+	PartlyDone bool
 	// Reason and Message are the kubelet's on a failed pod. For an unplaced one, Message is the scheduler's.
 	Reason  string
 	Message *Message

@@ -111,6 +111,7 @@ type Claim struct {
 	Volume              string
 	SelectedNode        string
 	Requested, Capacity int64
+	Created             Time
 	// ResizeProblem is the type of the condition that says how far a resize has come, if there is one.
 	ResizeProblem corev1.PersistentVolumeClaimConditionType
 	OnePod        bool // it is ReadWriteOncePod

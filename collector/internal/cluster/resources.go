@@ -72,10 +72,18 @@ type Usage struct {
 // ResourceRequirements is what a pod asks for and was granted. Pods with equal requests share it, unless they are being resized.
 type ResourceRequirements struct {
 	Usage []Usage
+	// Declared holds the requests one by one, leaving out those of init containers that end.
+	Declared []Request
 	// Limits matter to quotas.
 	Limits Resources
 	// Truncated is set if resources were left out for being over MaxResources.
 	Truncated bool
+}
+
+// Request is what one container asks for of one resource. Container is empty for the pod as a whole.
+type Request struct {
+	Container string
+	Amount
 }
 
 // ResizeState is a stage of an in-place resize.

@@ -11,6 +11,8 @@ import (
 type Snapshot struct {
 	// Known holds the kinds that are complete and fresh. The others look empty, but for what manifests bring.
 	Known KindSet
+	// Stale holds those of the others that a watch has brought records of, which can no longer be trusted.
+	Stale KindSet
 	// Watched is set if a watch keeps the records current. A kind that is unknown may then turn up at any moment.
 	Watched bool
 	// Workloads is sorted by namespace, type and name.
@@ -34,12 +36,13 @@ type Snapshot struct {
 	eventsByKey map[Key]*Event
 }
 
-// Snapshot indexes the records of the known kinds.
-func (s *Store) Snapshot(known KindSet) *Snapshot {
+// Snapshot indexes the records of the known kinds. Workloads that share a value of one of the keys form a group.
+func (s *Store) Snapshot(known KindSet, groupKeys ...string) *Snapshot {
 	copied := s.copyContents(known)
 	slices.SortFunc(copied.nodes, func(a, b *Node) int { return strings.Compare(a.Name, b.Name) })
 	snapshot := &Snapshot{
 		Known:      known,
+		Stale:      copied.staleKinds,
 		Watched:    copied.watched,
 		Nodes:      newNodes(copied.nodes),
 		Namespaces: byKey(copied.namespaces),
@@ -51,7 +54,7 @@ func (s *Store) Snapshot(known KindSet) *Snapshot {
 		Quotas:     byNamespace(copied.quotas),
 		events:     copied.events,
 	}
-	joinOwners(snapshot, &copied)
+	joinOwners(snapshot, &copied, groupKeys)
 	return snapshot
 }
 
@@ -91,6 +94,10 @@ type contents struct {
 	quotas      []*Quota
 	events      []*Event
 	memories    map[ownerKey]Memory
+	origins     map[ownerKey]originMemory
+	// stale holds the controllers that serve and whose kind is out of sync. They say only who belongs with whom.
+	stale      []*Controller
+	staleKinds KindSet
 	// watched is false for a dump or a single list, where what is absent will not turn up.
 	watched bool
 }
@@ -112,6 +119,7 @@ func (s *Store) copyContents(known KindSet) contents {
 		budgets:    knownRecords[*DisruptionBudget](s, KindDisruptionBudget, known),
 		customs:    recordsOf[*CustomWorkload](s, KindCustom),
 		memories:   maps.Clone(s.memories.entries),
+		origins:    maps.Clone(s.origins.entries),
 		watched:    s.clock != nil,
 	}
 	for kind := range (WorkloadKinds & known).All() {
@@ -119,6 +127,18 @@ func (s *Store) copyContents(known KindSet) contents {
 			copied.controllers[kind] = s.replicaSetsInUse(copied.pods)
 		} else {
 			copied.controllers[kind] = s.tables[kind].clone()
+		}
+	}
+	for kind := range (AllKinds &^ known).All() {
+		if copied.watched && len(s.tables[kind].list) > 0 {
+			copied.staleKinds |= Kinds(kind)
+		}
+	}
+	for kind := range (WorkloadKinds & copied.staleKinds).All() {
+		for _, record := range s.tables[kind].list {
+			if controller, whole := record.(*Controller); whole && controller.Template != nil && controller.Job == nil {
+				copied.stale = append(copied.stale, controller)
+			}
 		}
 	}
 	return copied

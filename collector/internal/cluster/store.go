@@ -10,6 +10,7 @@ type Store struct {
 	tables [KindCount]records
 	// memories holds what a watch has shown of each stored controller's former pods.
 	memories Table[ownerKey, Memory]
+	origins  Table[ownerKey, originMemory]
 	// customResources holds the resource of each custom workload_type.
 	customResources map[string]string
 	// clock is nil for a dump, in which the order of objects means nothing.
@@ -55,6 +56,8 @@ func (s *Store) Put(kind Kind, record Record) (previous Record) {
 		old, _ := previous.(*Controller)
 		s.noteSpec(record, old)
 		s.noteOutcome(record)
+		s.noteOrigin(record, 1)
+		s.noteOrigin(old, -1)
 	case *EmptyReplicaSet:
 		s.handOverMemory(record)
 	case *CustomWorkload:
@@ -83,6 +86,7 @@ func (s *Store) Delete(kind Kind, key Key) {
 		s.notePod(nil, old)
 	case *Controller:
 		s.memories.Delete(ownerKey{key, kind.Type()})
+		s.noteOrigin(old, -1)
 	case *CustomWorkload:
 		s.memories.Delete(ownerKey{old.Key, old.Type})
 	}

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// Values of workload_type for pods with no controller.
+// Values of workload_type that name no kind.
 const (
+	TypeGroup     = "group"
 	TypeBarePod   = "barepod"
 	TypeStaticPod = "staticpod"
 )
@@ -26,17 +27,20 @@ func (id ID) String() string {
 	return strings.TrimSuffix(id.Type+" "+id.Namespace+"/"+id.Name, "/")
 }
 
-// Workload is a top-level controller with everything that belongs to it.
+// Workload is a top-level controller with everything that belongs to it, the runs of one origin, or a group.
 type Workload struct {
 	ID
-	// Controller is nil for pods with no controller, for one-shot pods of a custom kind, and where the object is gone or unknown.
+	// Controller is nil for pods with no controller, for runs that no Job owns, for a group that serves, and where the object is gone or unknown.
 	Controller *Controller
 	// CustomResource is set if the controller was read from a custom resource, such as "rollouts.argoproj.io".
 	CustomResource string
-	// Children are the ReplicaSets of a Deployment or a custom kind, or the Jobs of a CronJob.
+	// Children are the ReplicaSets of a Deployment or a custom kind, or the Jobs of a CronJob or another origin.
 	Children []*Controller
 	// Pods are its unfinished pods, in no order.
 	Pods []*PodInfo
+	// Members are those of a group that serves, in order. They keep their pods, and have it as their Group.
+	Members []*Workload
+	Group   *Workload
 	// Revision is a DaemonSet's newest ControllerRevision.
 	Revision *Revision
 	// History holds, for each of its controllers, what is known of the pods that it no longer has.

@@ -17,6 +17,8 @@ type Budget struct {
 	AtFullHealth int
 	// Unscalable is set if it needs a replica count from a Job or a DaemonSet. The controller then allows no eviction.
 	Unscalable bool
+	// Uncounted is set if AtFullHealth is only the pods that exist, since nothing says how many a workload wants.
+	Uncounted bool
 
 	counted bool
 }
@@ -133,11 +135,11 @@ func (b *Budget) addWorkload(workload *cluster.Workload, matched int) {
 		b.AtFullHealth += matched
 	case workload == nil || workload.Controller == nil:
 		b.Expected, b.AtFullHealth = b.Expected+matched, b.AtFullHealth+matched
-	case workload.Controller.Job != nil || workload.Is(cluster.KindDaemonSet):
+	case workload.HasJobs() || workload.Is(cluster.KindDaemonSet):
 		b.Unscalable, b.AtFullHealth = true, b.AtFullHealth+matched
 	default:
 		desired := workload.Controller.Desired()
-		b.Expected += desired
+		b.Expected, b.Uncounted = b.Expected+desired, b.Uncounted || workload.CountsItsPods()
 		// A budget may pick only some of a workload's pods, such as a database's primary.
 		if matched < desired && slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return !b.Selector.Matches(*pod.Labels) }) {
 			desired = matched

@@ -90,9 +90,11 @@ func turnOf(count *podCounts, pod UnavailablePod) cluster.Time {
 	return 0
 }
 
+// reaction is how far a controller's act and the exporter's sight of its cause can lie apart.
+const reaction cluster.Seconds = 5
+
 // vacantSince returns 0 if someone has changed the spec since the broken pod left, or just before, since that is a fresh start.
 func vacantSince(workload *cluster.Workload, vacancy cluster.Vacancy) cluster.Time {
-	const reaction = 5
 	if workload.Controller.SpecChanged.Add(reaction) >= vacancy.Left {
 		return 0
 	}

@@ -75,6 +75,8 @@ type Status struct {
 	Unavailable *Causes
 	// Evidence is nil if there is nothing to tell.
 	Evidence *Evidence
+	// Group is all that a group that serves has, so that no sum counts a pod twice.
+	Group *Group
 }
 
 func (s *Status) set(condition Condition, holds bool) {
@@ -117,6 +119,8 @@ func StatusOf(v *View, workload *cluster.Workload) (status Status) {
 	switch {
 	case workload.Partial:
 		return status
+	case workload.Members != nil:
+		return Status{Group: GroupOf(v, workload)}
 	case workload.Controller == nil || workload.Incomplete:
 		status = statusByPodsAlone(v, workload)
 	case workload.Controller.Job != nil:
@@ -136,7 +140,7 @@ func podStatus(v *View, workload *cluster.Workload) Status {
 	for _, pod := range workload.Pods {
 		switch {
 		case workload.Controller != nil && pod.Parent == nil:
-		case pod.Available(v.Now, 0):
+		case AtWork(v, pod):
 			status.Available++
 		default:
 			cause := CauseOf(v, pod)
@@ -147,12 +151,17 @@ func podStatus(v *View, workload *cluster.Workload) Status {
 	return status
 }
 
+// AtWork is Available, and also holds for a run that is between its steps. The kubelet of a dead node would not say that it has ended.
+func AtWork(v *View, pod *cluster.PodInfo) bool {
+	return pod.Available(v.Now, 0) || pod.PartlyDone && !pod.Terminating() && pod.CrashLooping(v.Now) == nil && !onDeadNode(v, pod)
+}
+
 func statusByPodsAlone(v *View, workload *cluster.Workload) Status {
 	status := podStatus(v, workload)
 	// Without its object or all of its pods, a built-in kind's count is unknown.
 	status.Counted = !cluster.IsBuiltInType(workload.Type) && !workload.Incomplete
 	if evidence := status.Evidence; evidence != nil {
-		evidence.judgeEachPod(v, v.Options.Deadlines[cluster.KindPod])
+		evidence.judgeEachPod(v, evidence.Pods, v.Options.Deadlines[cluster.KindPod])
 		// A watch is about to bring the controller, which may show a rollout.
 		evidence.MakingWay = v.Watched && !status.Counted || slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return Leaving(v, pod) })
 	}

@@ -27,6 +27,8 @@ type podCounts struct {
 	refusals []*cluster.Pod
 	// refusedMissing counts the places that are empty because of them.
 	refusedMissing int
+	// lacking is the first by ordinal.
+	lacking *LackingVolume
 }
 
 // UnavailablePod is a pod that is not available, and why.
@@ -76,6 +78,7 @@ func countPods(v *View, workload *cluster.Workload) (podCounts, bool) {
 			if set := controller.StatefulSet; set != nil && !where.outOfRange && where.offset < set.Partition {
 				count.held++
 			}
+			count.noteLackedVolume(controller, pod, where)
 		} else if available {
 			count.progress = max(count.progress, pod.ReadyChanged.Add(minReady))
 		}
@@ -91,6 +94,15 @@ func countPods(v *View, workload *cluster.Workload) (podCounts, bool) {
 	}
 	blameRefusals(workload, &count)
 	return count, true
+}
+
+func (c *podCounts) noteLackedVolume(controller *cluster.Controller, pod *cluster.PodInfo, where place) {
+	if controller.StatefulSet == nil || where.outOfRange || c.lacking != nil && c.lacking.offset < where.offset {
+		return
+	}
+	if template := lackedTemplate(controller.StatefulSet, pod); template != "" {
+		c.lacking = &LackingVolume{pod, template, where.offset}
+	}
 }
 
 func (c *podCounts) add(where place, available bool) {
@@ -145,7 +157,7 @@ func (c *podCounts) hold(workload *cluster.Workload) string {
 	waitsAtGate := gated > 0 && controller.StatefulSet != nil && controller.StatefulSet.Ordered
 	onDelete := controller.Strategy.Type == cluster.OnDelete
 	switch {
-	case controller.Deleting, c.present < c.desired && !neverStarted && !waitsAtGate:
+	case controller.Deleting, c.lacking != nil, c.present < c.desired && !neverStarted && !waitsAtGate:
 		return ""
 	case paused && (neverStarted || c.outdated > 0 || c.surplus > 0):
 		return ReasonPaused
@@ -165,7 +177,7 @@ func (c *podCounts) hold(workload *cluster.Workload) string {
 
 // failureReason is "" if it depends on an unknown cause.
 func (c *podCounts) failureReason(controller *cluster.Controller) string {
-	if c.haltedAt(controller) != nil {
+	if c.lacking != nil || c.haltedAt(controller) != nil {
 		return ReasonNeedsPodDeletion
 	}
 	var causes Causes
@@ -186,29 +198,4 @@ func (c *podCounts) failureReason(controller *cluster.Controller) string {
 		causes[cluster.CauseNodeNotReady] = 0
 	}
 	return causes.commonest()
-}
-
-// haltedAt returns the pod at which an ordered StatefulSet halts, if it would come back with another template.
-func (c *podCounts) haltedAt(controller *cluster.Controller) *UnavailablePod {
-	set := controller.StatefulSet
-	if set == nil || !set.Ordered {
-		return nil
-	}
-	var first *UnavailablePod
-	for i := range c.unavailable {
-		if pod := &c.unavailable[i]; !pod.outOfRange && (first == nil || pod.offset < first.offset) {
-			first = pod
-		}
-	}
-	if first == nil || !first.Outdated || first.Terminating() {
-		return nil
-	}
-	switch first.Cause {
-	case cluster.CauseNodeNotReady, cluster.CauseVolumeUnbound, cluster.CauseVolumeStranded, cluster.CauseUnknown:
-		return nil // a new template would not mend these
-	}
-	if first.offset < set.Partition && first.Labels.Get(cluster.LabelRevisionHash) == set.CurrentRevision {
-		return nil
-	}
-	return first
 }

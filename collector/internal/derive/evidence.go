@@ -19,6 +19,8 @@ type Evidence struct {
 	Broken int
 	// Unattended counts the pods that have a fault or have been starting for too long, where each pod is judged by itself.
 	Unattended int
+	// LongWithoutPort counts the runs that have waited too long for a host port.
+	LongWithoutPort int
 	// Failing is set if this is more than an ordinary start or rollout, whether or not the deadline has passed.
 	Failing bool
 	// MakingWay is set while a new pod may just be waiting for an old one's port, room or quota.
@@ -28,6 +30,10 @@ type Evidence struct {
 	Refused *cluster.Pod
 	// HaltedAt is the pod that an ordered StatefulSet waits for in vain.
 	HaltedAt *UnavailablePod
+	Lacking  *LackingVolume
+	UsedUp   *UsedUp
+	// HeldBack names the first few pods that an ordered StatefulSet does not create yet.
+	HeldBack []string
 	// CreateFailure is the controller's word on why it cannot create a pod.
 	CreateFailure *cluster.Message
 	Restarting    *Restart
@@ -35,6 +41,7 @@ type Evidence struct {
 	// WaitedTooLong is set for a Job that has had no running pod for longer than a queue for room explains.
 	WaitedTooLong  bool
 	FailedRun      *FailedRun
+	StalledRun     *StalledRun
 	OverdueRun     *OverdueRun
 	MissedSchedule *MissedSchedule
 }
@@ -44,6 +51,7 @@ const settling cluster.Seconds = 2 * 60
 
 func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *Status) *Evidence {
 	evidence := &Evidence{Pods: count.unavailable, Missing: count.desired - count.present, Broken: count.refusedMissing}
+	evidence.Lacking, evidence.UsedUp, evidence.HeldBack = count.lacking, usedUp(v, workload.Controller, count), heldBack(workload, count)
 	if len(count.refusals) > 0 {
 		evidence.Refused = count.refusals[0]
 	}
@@ -53,7 +61,7 @@ func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *S
 	deadline := deadlineOf(v, workload.Controller)
 	evidence.MakingWay = status.Holding.Has(Progressing) && makingWay(v, count, status.Detail(Progressing).Since)
 	waitIsOrdinary := evidence.MakingWay && count.available > 0
-	failing := count.refusals != nil || evidence.CreateFailure != nil && !waitIsOrdinary
+	failing := count.refusals != nil || count.lacking != nil || evidence.CreateFailure != nil && !waitIsOrdinary
 	for _, pod := range count.unavailable {
 		switch {
 		case pod.misscheduled:
@@ -74,7 +82,7 @@ func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *S
 		evidence.Failing = failing || evidence.Broken > 0
 	}
 	if workload.Is(cluster.KindCustom) {
-		evidence.judgeEachPod(v, deadline)
+		evidence.judgeEachPod(v, evidence.Pods, deadline)
 	}
 	return evidence
 }
@@ -93,16 +101,23 @@ func Leaving(v *View, pod *cluster.PodInfo) bool {
 }
 
 // judgeEachPod is for the workloads that WorkloadPodsUnavailable covers.
-func (e *Evidence) judgeEachPod(v *View, deadline cluster.Seconds) {
-	for _, pod := range e.Pods {
-		switch pod.Cause {
-		case cluster.CauseTerminating, cluster.CauseSchedulingGated, cluster.CauseUnknown:
-		case cluster.CauseStarting:
-			if !pod.Ready && pod.Created != 0 && v.Now > pod.Created.Add(deadline) {
+func (e *Evidence) judgeEachPod(v *View, pods []UnavailablePod, deadline cluster.Seconds) {
+	for _, pod := range pods {
+		late := pod.Created != 0 && v.Now > pod.Created.Add(deadline)
+		// Such pods come and go, so an alert's wait would time the queue, and not any one of them.
+		queues := pod.Created != 0 && (pod.IsRun() || pod.Workload.Type == cluster.TypeBarePod)
+		switch cause := pod.Cause; {
+		case cause == cluster.CauseTerminating, cause == cluster.CauseSchedulingGated, cause == cluster.CauseUnknown:
+		case cause == cluster.CauseStarting, queues && cause == cluster.CauseNotReady && !pod.HasServed():
+			if !pod.Ready && late {
 				e.Unattended++
 			}
-		case cluster.CausePortConflict: // it has an alert of its own
-			e.Failing = true
+		case queues && cause.Unplaced() && !late:
+			e.Failing = e.Failing || v.Now >= pod.Created.Add(settling)
+		case cause == cluster.CausePortConflict: // it has an alert of its own, unless it queues
+			if e.Failing = true; pod.IsRun() {
+				e.LongWithoutPort++
+			}
 		default:
 			e.Unattended++
 		}

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ type FailedRun struct {
 	// Job is nil if it has been deleted, and Pod if none of its failed pods is left.
 	Job *cluster.Controller
 	Pod *cluster.Pod
+	// Failures counts the Jobs of one origin that no success has made up for. Job is the first of them.
+	Failures int
 }
 
 // OverdueRun is a Job that has run for longer than it should.
@@ -30,6 +33,8 @@ func jobStatus(v *View, workload *cluster.Workload) Status {
 	switch controller := workload.Controller; {
 	case controller.Kind == cluster.KindCronJob:
 		judgeCronJob(v, workload, &status)
+	case workload.Folded():
+		judgeOrigin(v, workload, &status)
 	case controller.Job.Outcome != cluster.Unfinished:
 		status.settle(workload, controller)
 	case controller.Job.Suspended:
@@ -101,6 +106,41 @@ func judgeCronJob(v *View, workload *cluster.Workload, status *Status) {
 	judgeRuns(v, workload, active, status)
 }
 
+// judgeOrigin judges Jobs that run side by side, so that the one that ended last does not speak for all.
+func judgeOrigin(v *View, workload *cluster.Workload, status *Status) {
+	var active, failed []*cluster.Controller
+	var lastFailure cluster.Time
+	suspended, lastSuccess := false, workload.Controller.Job.LastSuccessBegan
+	for _, job := range workload.Children {
+		switch {
+		case job.Job.Outcome == cluster.Failed && (lastSuccess < job.Job.Settled || lastSuccess <= cmp.Or(job.Job.Started, job.Created)):
+			failed, lastFailure = append(failed, job), max(lastFailure, job.Job.Settled)
+		case job.Job.Outcome != cluster.Unfinished:
+		case job.Job.Suspended:
+			suspended = true
+		default:
+			active = append(active, job)
+		}
+	}
+	switch {
+	case len(failed) > 0:
+		// The first is named, so that the words hold still while more fail.
+		status.settle(workload, slices.MinFunc(failed, func(a, b *cluster.Controller) int {
+			return cmp.Or(cmp.Compare(a.Job.Settled, b.Job.Settled), compareRuns(a, b))
+		}))
+		status.Details[0].Since, status.Evidence.FailedRun.Failures = lastFailure, len(failed)
+	case suspended && len(active) == 0:
+		status.explain(Detail{Condition: Suspended, Reason: ReasonSuspended})
+	default:
+		status.set(Complete, lastSuccess != 0 && len(active) == 0)
+	}
+	judgeRuns(v, workload, active, status)
+	if evidence := status.Evidence; evidence != nil {
+		withoutJob := slices.DeleteFunc(slices.Clone(evidence.Pods), func(pod UnavailablePod) bool { return !pod.Parent.Inferred })
+		evidence.judgeEachPod(v, withoutJob, v.Options.Deadlines[cluster.KindPod])
+	}
+}
+
 func compareRuns(a, b *cluster.Controller) int {
 	return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.Job.Settled, b.Job.Settled), strings.Compare(a.Name, b.Name))
 }
@@ -156,8 +196,11 @@ func judgeRuns(v *View, workload *cluster.Workload, jobs []*cluster.Controller, 
 			since := max(started, cluster.Earliest(seen.firstStart, history.FirstStart))
 			status.set(Running, true)
 			runningSince = cluster.Earliest(runningSince, since)
-			if limit := maxRuntime(job, workload.Controller); since != 0 && v.Now >= since.Add(limit) && status.evidence().OverdueRun == nil {
+			if limit := maxRuntime(v, job, workload.Controller); since != 0 && v.Now >= since.Add(limit) && status.evidence().OverdueRun == nil {
 				status.Evidence.OverdueRun = &OverdueRun{job, seen.running, limit}
+			}
+			if stall := stallOf(v, job, seen.pods, history); stall != nil && status.evidence().StalledRun == nil {
+				status.Evidence.StalledRun = stall
 			}
 		case !job.Job.ManagedAway:
 			since := max(started, history.LastFinish, history.LastGone, seen.stopped, job.UnseenUntil, job.SpecChanged)
@@ -193,11 +236,17 @@ func explainWait(v *View, workload *cluster.Workload, jobs []*cluster.Controller
 		})
 }
 
-func maxRuntime(controllers ...*cluster.Controller) cluster.Seconds {
-	for _, controller := range controllers {
-		if controller.Settings != nil && controller.Settings.MaxRuntime != nil {
-			return *controller.Settings.MaxRuntime
+func maxRuntime(v *View, job, top *cluster.Controller) cluster.Seconds {
+	if top.Inferred { // it has the annotations of another Job
+		top = job
+	}
+	for _, settings := range [...]*cluster.Settings{job.Settings, top.Settings, namespaceOf(v, job.Namespace).Settings} {
+		if settings != nil && settings.MaxRuntime != nil {
+			return *settings.MaxRuntime
 		}
+	}
+	if deadline := job.Job.ActiveDeadline; deadline > 0 {
+		return min(deadline, math.MaxInt32) + settling // its controller fails it by then, which is the better alert
 	}
 	return defaultMaxRuntime
 }

@@ -15,6 +15,8 @@ type PortConflicts struct {
 	Closures []Closure
 	// Oldest is the first of its pods that have no node.
 	Oldest *cluster.PodInfo
+	// Queues is set if they are runs that wait for another run to end.
+	Queues bool
 }
 
 // Closure is the nodes that one holder closes with one port.
@@ -51,6 +53,7 @@ func PortConflictsOf(v *View, workload *cluster.Workload) *PortConflicts {
 		v.Placement.AddPortHolders(holders, asker, eligibleForAny(v, pods, new(cluster.NodeSetBuffer)).Share())
 	}
 	conflicts.Closures = closuresOf(holders)
+	conflicts.Queues = conflicts.Oldest != nil && conflicts.Oldest.IsRun() && slices.ContainsFunc(conflicts.Closures, func(closure Closure) bool { return closure.ByRun })
 	return conflicts
 }
 

@@ -45,6 +45,8 @@ func addPod(v *View, totals *Totals, pod *cluster.Pod) {
 type PodResources struct {
 	Totals   Totals
 	Resizing []*cluster.Pod
+	// Template holds what the pods would ask for if they were made anew, for the resources in which that differs.
+	Template cluster.Resources
 }
 
 // ResourcesOf sums a workload's pods.
@@ -63,7 +65,81 @@ func ResourcesOf(v *View, workload *cluster.Workload) PodResources {
 		}
 	}
 	slices.SortFunc(resources.Resizing, func(a, b *cluster.Pod) int { return strings.Compare(a.Name, b.Name) })
+	resources.Template = madeAnew(v, workload, resources.Totals)
 	return resources
+}
+
+// madeAnew compares only what the template declares, so that an injected sidecar is no difference.
+func madeAnew(v *View, workload *cluster.Workload, totals Totals) (differing cluster.Resources) {
+	controller := workload.Controller
+	if controller == nil || controller.Template == nil || workload.HasJobs() || !controller.Observed {
+		return nil
+	}
+	var changes Totals
+	template := controller.Template.Resources
+	for _, pod := range workload.Pods {
+		if pod.Parent == nil || pod.Resources == template {
+			continue
+		}
+		if pod.Parent.Template != nil && pod.Parent.Template != controller.Template { // a custom kind is rolling out
+			return nil
+		}
+		for _, declared := range template.Declared {
+			if change := declared.Value - requestOf(pod, declared); change != 0 {
+				changes.of(declared.Name).Requested += change
+			}
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	if _, outdated, rest, sure := PodsByRevision(v, workload); !sure || len(outdated)+len(rest) > 0 {
+		return nil
+	}
+	for _, change := range changes {
+		if at := slices.IndexFunc(totals, func(total Total) bool { return total.Name == change.Name }); change.Requested != 0 {
+			if at >= 0 {
+				change.Requested += totals[at].Requested
+			}
+			differing = append(differing, cluster.Amount{Name: change.Name, Value: max(0, change.Requested)})
+		}
+	}
+	return differing
+}
+
+func requestOf(pod *cluster.PodInfo, declared cluster.Request) int64 {
+	for _, request := range pod.Resources.Declared {
+		if request.Container == declared.Container && request.Name == declared.Name {
+			return request.Value
+		}
+	}
+	return 0
+}
+
+// DomainRoom is what is unreserved in one domain, on the nodes that are Ready and not cordoned.
+type DomainRoom struct {
+	Key, Domain string
+	// Free holds each amount as its Allocatable.
+	Free Totals
+}
+
+// RoomByDomain takes the result of NodeTotals. A domain whose nodes are all closed has 0 of what they offer.
+func RoomByDomain(v *View, nodes []Totals) (rooms []DomainRoom) {
+	for _, key := range v.Options.TopologyKeys {
+		domains, first := v.Nodes.FailureDomains(key), len(rooms)
+		for _, name := range domains.Names {
+			rooms = append(rooms, DomainRoom{Key: key, Domain: name})
+		}
+		for node := range domains.Labelled.Clone().All() {
+			open, room := v.Nodes.Ready.Has(node) && !v.Placement.CordonedNodes().Has(node), &rooms[first+int(domains.Of(node))]
+			for _, total := range nodes[node] {
+				if free := room.Free.of(total.Name); open {
+					free.Allocatable = cluster.Sum(free.Allocatable, max(0, total.Allocatable-total.Reserved))
+				}
+			}
+		}
+	}
+	return rooms
 }
 
 // NodeTotals returns each node's totals, in the order of the snapshot's nodes. A pod counts as one of the resource "pods".

@@ -68,7 +68,7 @@ func (l *latestTemplate) isCurrent(pod *cluster.PodInfo) bool {
 	case cluster.KindDeployment:
 		return pod.Parent != nil && pod.Parent == l.replicaSet
 	case cluster.KindStatefulSet:
-		return l.hash == "" || pod.Labels.Get(cluster.LabelRevisionHash) == l.hash
+		return (l.hash == "" || pod.Labels.Get(cluster.LabelRevisionHash) == l.hash) && lackedTemplate(l.controller.StatefulSet, pod) == ""
 	case cluster.KindDaemonSet:
 		return pod.Labels.Get(cluster.LabelTemplateGeneration) == l.generation ||
 			l.hash != "" && pod.Labels.Get(cluster.LabelRevisionHash) == l.hash

@@ -15,6 +15,8 @@ type Skew struct {
 	// Pod has the Constraint. Both are nil without one.
 	Pod        *cluster.PodInfo
 	Constraint *cluster.Spread
+	// SelectsNoPod is set if the constraint counts nothing. Skew is then that of the workload's own pods.
+	SelectsNoPod bool
 }
 
 // constraintSkews returns the skew for each spread constraint on the pods.
@@ -25,8 +27,10 @@ func constraintSkews(v *View, workload *cluster.Workload, pods []*cluster.PodInf
 	var skews []Skew
 	for _, held := range newestConstraints(workload, pods) {
 		constraint := held.constraint
-		worst := v.Placement.Skew(held.pod, constraint, *held.pod.Labels)
-		if len(constraint.MatchLabelKeys) > 0 {
+		worst, void := v.Placement.Skew(held.pod, constraint, *held.pod.Labels), v.Placement.SelectsNoPod(held.pod, constraint)
+		if void {
+			worst = v.Placement.SkewOf(workload.Pods, held.pod, constraint)
+		} else if len(constraint.MatchLabelKeys) > 0 {
 			last := held.pod.Labels
 			for _, pod := range pods {
 				if pod.Labels != last {
@@ -34,7 +38,7 @@ func constraintSkews(v *View, workload *cluster.Workload, pods []*cluster.PodInf
 				}
 			}
 		}
-		skews = append(skews, Skew{constraint.Key, constraint.WhenUnsatisfiable, worst, constraint.MaxSkew, held.pod, constraint})
+		skews = append(skews, Skew{constraint.Key, constraint.WhenUnsatisfiable, worst, constraint.MaxSkew, held.pod, constraint, void})
 	}
 	slices.SortFunc(skews, func(a, b Skew) int {
 		return cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.WhenUnsatisfiable, b.WhenUnsatisfiable))

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
@@ -22,27 +23,50 @@ type Layout struct {
 	Key                  string
 	Domains              []DomainPods
 	Surviving, Disrupted int
+	// TooDisrupted is set if that is more domains than it tolerates.
+	TooDisrupted bool
+	// Unsure is set while the volumes that may tie a pod to a domain are stale, so that the counts may be too low.
+	Unsure bool
+	// SpreadByGroup is set for a member of a group that has ready pods in several domains.
+	SpreadByGroup bool
 	// Majority is the domain that has over half of a quorum's pods but not all, although there are domains enough to avoid that.
 	Majority *DomainPods
+
+	// waiting is set if a pod that should be serving has neither a node nor a domain.
+	waiting bool
 }
 
-// DomainPods is the ready pods in one domain.
+// DomainPods counts the pods that are in one domain, or that a volume ties to it.
 type DomainPods struct {
-	Name  string
-	Ready int
+	Name                               string
+	Pods, Ready, Unavailable, Outdated int
+	Disrupted                          bool
 }
 
 // TopologyOf places a workload in its failure domains.
 func TopologyOf(v *View, workload *cluster.Workload) Topology {
+	if workload.Members != nil {
+		return Topology{Layouts: groupLayouts(v, workload)}
+	}
+	topology := ownTopology(v, workload)
+	for _, ofGroup := range groupLayouts(v, workload.Group) {
+		if at := slices.IndexFunc(topology.Layouts, func(own Layout) bool { return own.Key == ofGroup.Key }); at >= 0 {
+			topology.Layouts[at].SpreadByGroup = ofGroup.Surviving > 0
+		}
+	}
+	return topology
+}
+
+func ownTopology(v *View, workload *cluster.Workload) Topology {
 	if workload.Partial || workload.Incomplete || workload.Name == "" || !v.knows(cluster.KindNode) {
 		return Topology{}
 	}
 	pods := lastingPods(workload.Pods)
 	topology := Topology{Skews: constraintSkews(v, workload, pods)}
-	if workload.Type == cluster.KindJob.Type() || workload.Type == cluster.KindCronJob.Type() {
+	if workload.HasJobs() || workload.Type == cluster.KindJob.Type() || workload.Type == cluster.KindCronJob.Type() {
 		return topology
 	}
-	topology.MaxDisrupted = maxDisrupted(workload.Controller)
+	topology.MaxDisrupted = maxDisrupted(workload)
 	if len(pods) == 0 {
 		return topology
 	}
@@ -51,12 +75,14 @@ func TopologyOf(v *View, workload *cluster.Workload) Topology {
 	for _, pod := range workload.Pods {
 		nodes.Add(pod.Node)
 	}
+	planned := plannedStarts(v, workload)
 	for _, key := range v.Options.TopologyKeys {
-		layout, skew := layoutOf(v, workload, key, nodes)
+		layout, skew := layoutOf(v, workload, key, nodes, planned)
 		if len(layout.Domains) == 0 {
 			continue
 		}
 		layout.Majority = majority(workload, &layout)
+		layout.TooDisrupted = topology.MaxDisrupted != nil && layout.Disrupted > *topology.MaxDisrupted
 		topology.Layouts = append(topology.Layouts, layout)
 		constrained := slices.ContainsFunc(topology.Skews, func(skew Skew) bool { return skew.Key == key })
 		if !constrained && workload.Type != cluster.KindDaemonSet.Type() {
@@ -78,59 +104,101 @@ func lastingPods(pods []*cluster.PodInfo) []*cluster.PodInfo {
 	return pods
 }
 
-func maxDisrupted(controller *cluster.Controller) *int {
-	switch {
-	case controller == nil:
-		return nil
-	case controller.Settings != nil && controller.Settings.MaxDisruptedDomains != nil:
-		return controller.Settings.MaxDisruptedDomains
-	case controller.Kind == cluster.KindStatefulSet:
-		return new(1)
-	}
-	return nil
-}
-
 // layoutOf also returns the skew of the workload's own placed pods.
-func layoutOf(v *View, workload *cluster.Workload, key string, nodes cluster.NodeSet) (Layout, int) {
+func layoutOf(v *View, workload *cluster.Workload, key string, nodes cluster.NodeSet, planned map[*cluster.PodInfo]bool) (Layout, int) {
 	type domainCount struct {
-		placed, ready int
-		disrupted     bool
+		DomainPods
+		placed int
 	}
 	domains := v.Nodes.FailureDomains(key)
 	const few = 8 // so many fit on the stack
 	counts := append(make([]domainCount, 0, few), make([]domainCount, len(domains.Names))...)
-	layout := Layout{Key: key, Domains: make([]DomainPods, 0, domains.CountIn(nodes))}
+	layout, tally := Layout{Key: key, Domains: make([]DomainPods, 0, domains.CountIn(nodes))}, newPodTally(v, workload, planned)
 	for _, pod := range workload.Pods {
-		ready := pod.Ready && !pod.Terminating()
-		if ready {
+		if IsHealthy(pod) {
 			layout.Surviving++
 		}
-		domain := domains.Of(pod.Node)
+		domain := int(domains.Of(pod.Node))
+		if !pod.Placed() && !pod.Terminating() {
+			layout.Unsure = layout.Unsure || pod.Claims != nil && v.Stale&cluster.Kinds(cluster.KindClaim, cluster.KindVolume) != 0
+			name, _ := v.Placement.VolumeDomain(pod, key)
+			if domain = int(domains.Find(name)); name == "" {
+				domain, layout.waiting = cluster.NoDomain, layout.waiting || !planned[pod]
+			} else if domain == cluster.NoDomain { // it has no node left
+				if domain = slices.IndexFunc(counts, func(count domainCount) bool { return count.Name == name }); domain < 0 {
+					domain, counts = len(counts), append(counts, domainCount{DomainPods: DomainPods{Name: name}})
+				}
+			}
+		}
 		if domain == cluster.NoDomain {
 			continue
 		}
-		if !pod.Terminating() {
+		if counts[domain].DomainPods = tally.add(counts[domain].DomainPods, pod); pod.Placed() && !pod.Terminating() {
 			counts[domain].placed++
 		}
-		if ready {
-			counts[domain].ready++
-		} else {
-			counts[domain].disrupted = true
-		}
 	}
-	most, fewest, mostReady := 0, len(workload.Pods), 0
+	most, fewest := 0, len(workload.Pods)
 	for domain, count := range counts {
-		if !domains.Touches(nodes, int32(domain)) {
-			continue
+		usable := false
+		if domain < len(domains.Names) {
+			count.Name, usable = domains.Names[domain], domains.Touches(nodes, int32(domain))
 		}
-		layout.Domains = append(layout.Domains, DomainPods{domains.Names[domain], count.ready})
-		most, fewest, mostReady = max(most, count.placed), min(fewest, count.placed), max(mostReady, count.ready)
-		if count.disrupted {
-			layout.Disrupted++
+		if usable {
+			most, fewest = max(most, count.placed), min(fewest, count.placed)
+		}
+		if usable || count.Pods > 0 {
+			layout.Domains = append(layout.Domains, count.DomainPods)
 		}
 	}
-	layout.Surviving -= mostReady
-	return layout, most - fewest
+	if len(counts) > len(domains.Names) {
+		slices.SortFunc(layout.Domains, func(a, b DomainPods) int { return strings.Compare(a.Name, b.Name) })
+	}
+	layout.conclude()
+	return layout, max(0, most-fewest)
+}
+
+// podTally says what each of a workload's pods adds to its domain.
+type podTally struct {
+	now      cluster.Time
+	minReady cluster.Seconds
+	latest   latestTemplate
+	planned  map[*cluster.PodInfo]bool
+}
+
+func newPodTally(v *View, workload *cluster.Workload, planned map[*cluster.PodInfo]bool) podTally {
+	tally := podTally{now: v.Now, planned: planned}
+	if workload.Controller != nil {
+		tally.minReady = cluster.Seconds(workload.Controller.MinReady)
+		if latest, known := latestTemplateOf(v, workload); known {
+			tally.latest = latest
+		}
+	}
+	return tally
+}
+
+func (t *podTally) add(domain DomainPods, pod *cluster.PodInfo) DomainPods {
+	if domain.Pods++; IsHealthy(pod) {
+		domain.Ready++
+	}
+	if !pod.Available(t.now, t.minReady) && !pod.PartlyDone {
+		domain.Unavailable++
+		domain.Disrupted = domain.Disrupted || !pod.Available(t.now, 0) && !t.planned[pod]
+	}
+	if t.latest.controller != nil && pod.Parent != nil && !pod.Terminating() && !t.latest.isCurrent(pod) {
+		domain.Outdated++
+	}
+	return domain
+}
+
+// conclude expects Surviving to count every ready pod.
+func (l *Layout) conclude() {
+	mostReady := 0
+	for _, domain := range l.Domains {
+		if mostReady = max(mostReady, domain.Ready); domain.Disrupted {
+			l.Disrupted++
+		}
+	}
+	l.Surviving -= mostReady
 }
 
 // Ready returns the ready pods in all of the domains.

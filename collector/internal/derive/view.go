@@ -28,13 +28,14 @@ type View struct {
 	claims      map[cluster.Key][]numberedClaim
 	claimOwners map[cluster.Key][]*cluster.Controller
 	budgets     map[string]*budgetIndex
+	groups      map[*cluster.Workload]*Group
 }
 
 // NewView prepares a view.
 func NewView(snapshot *cluster.Snapshot, now cluster.Time, options Options) *View {
 	return &View{
 		Snapshot: snapshot, Placement: placement.New(snapshot), Now: now, Options: options,
-		budgets: map[string]*budgetIndex{},
+		budgets: map[string]*budgetIndex{}, groups: map[*cluster.Workload]*Group{},
 	}
 }
 

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,10 +28,15 @@ type numberedClaim struct {
 	ordinal int
 }
 
-// VolumesOf returns nil for anything but a StatefulSet with templates whose claims can all be judged.
+// VolumesOf returns nil for anything but a StatefulSet with templates, or a custom kind that stands in for one, whose claims can all be judged.
 func VolumesOf(v *View, workload *cluster.Workload) *Volumes {
 	set := workload.Controller
-	if set == nil || set.StatefulSet == nil || len(set.StatefulSet.ClaimTemplates) == 0 || workload.Partial || !v.knows(cluster.KindClaim) {
+	switch {
+	case set == nil || workload.Partial || !v.knows(cluster.KindClaim):
+		return nil
+	case keepsClaims(workload):
+		return mountedVolumes(v, workload)
+	case set.StatefulSet == nil || len(set.StatefulSet.ClaimTemplates) == 0:
 		return nil
 	}
 	indexClaims(v)
@@ -44,6 +50,48 @@ func VolumesOf(v *View, workload *cluster.Workload) *Volumes {
 		volumes.Templates = append(volumes.Templates, claims)
 	}
 	return volumes
+}
+
+// mountedVolumes takes what a claim's name has beside its pod's for the name of a template.
+func mountedVolumes(v *View, workload *cluster.Workload) *Volumes {
+	byTemplate, seen := map[string]*TemplateClaims{}, map[string]bool{}
+	for _, pod := range slices.SortedFunc(slices.Values(workload.Pods), cluster.CompareAge) {
+		for _, claim := range v.Placement.ClaimsOf(pod) {
+			if seen[claim.Name] || pod.Terminating() || !slices.Contains(pod.Claims.List, claim.Name) {
+				continue
+			}
+			if !canJudge(v, claim) {
+				return nil
+			}
+			template := strings.Trim(strings.Replace(claim.Name, pod.Name, "", 1), "-")
+			if seen[claim.Name] = true; byTemplate[template] == nil {
+				byTemplate[template] = &TemplateClaims{Name: template}
+			}
+			byTemplate[template].record(claim)
+		}
+	}
+	volumes := &Volumes{AllBound: true}
+	for _, template := range slices.Sorted(maps.Keys(byTemplate)) {
+		claims := byTemplate[template]
+		claims.sort()
+		volumes.AllBound = volumes.AllBound && len(claims.Notable) == claims.Counts[placement.ClaimResizing]
+		volumes.Templates = append(volumes.Templates, *claims)
+	}
+	return volumes
+}
+
+func canJudge(v *View, claim placement.Claim) bool {
+	return claim.State != placement.ClaimUnknown && (claim.State != placement.ClaimStranded || knowsEveryNode(v))
+}
+
+func (c *TemplateClaims) record(claim placement.Claim) {
+	if c.Counts[claim.State]++; claim.State != placement.ClaimBound {
+		c.Notable = append(c.Notable, claim)
+	}
+}
+
+func (c *TemplateClaims) sort() {
+	slices.SortFunc(c.Notable, func(a, b placement.Claim) int { return strings.Compare(a.Name, b.Name) })
 }
 
 func claimPrefix(set *cluster.Controller, template string) cluster.Key {
@@ -74,34 +122,28 @@ func indexClaims(v *View) {
 
 func templateClaims(v *View, workload *cluster.Workload, template string) (TemplateClaims, bool) {
 	set, claims := workload.Controller, TemplateClaims{Name: template}
-	record := func(claim placement.Claim) {
-		claims.Counts[claim.State]++
-		if claim.State != placement.ClaimBound {
-			claims.Notable = append(claims.Notable, claim)
-		}
-	}
 	prefix := claimPrefix(set, template)
 	for _, claim := range v.claims[prefix] {
 		if _, wanted := desiredOffset(set, claim.ordinal); wanted {
 			judged := v.Placement.ClaimNamed(claim.Key)
-			if judged.State == placement.ClaimUnknown || judged.State == placement.ClaimStranded && !knowsEveryNode(v) {
+			if !canJudge(v, judged) {
 				return claims, false
 			}
-			record(judged)
+			claims.record(judged)
 		} else if !belongsToNamesake(claim, set, v.claimOwners[prefix]) {
-			record(placement.Claim{Name: claim.Name, State: placement.ClaimOrphaned, Record: claim.Claim})
+			claims.record(placement.Claim{Name: claim.Name, State: placement.ClaimOrphaned, Record: claim.Claim})
 			claims.OrphanedBytes = cluster.Sum(claims.OrphanedBytes, claim.Capacity)
 		}
 	}
 	for _, pod := range workload.Pods {
 		_, number, numbered := ordinal(pod.Name)
-		if _, wanted := desiredOffset(set, number); numbered && wanted && pod.Parent != nil {
+		if _, wanted := desiredOffset(set, number); numbered && wanted && pod.Parent != nil && mountsTemplate(pod, template) {
 			if name := template + "-" + pod.Name; v.Claims[cluster.Key{Namespace: set.Namespace, Name: name}] == nil {
-				record(placement.Claim{Name: name, State: placement.ClaimMissing})
+				claims.record(placement.Claim{Name: name, State: placement.ClaimMissing})
 			}
 		}
 	}
-	slices.SortFunc(claims.Notable, func(a, b placement.Claim) int { return strings.Compare(a.Name, b.Name) })
+	claims.sort()
 	return claims, true
 }
 

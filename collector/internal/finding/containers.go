@@ -70,6 +70,35 @@ func crashLoop(w Writer, pod *cluster.Pod, container *cluster.Container) Finding
 	return found
 }
 
+// withPortGuess is for a hostNetwork pod, whose ports the scheduler sees only if they are declared.
+func withPortGuess(w Writer, pod *cluster.PodInfo, found Finding) Finding {
+	container := pod.CrashLooping(w.view.Now)
+	endedByItself := container != nil && container.Reported == cluster.CauseNone && (container.LastRun == nil || container.LastRun.Reason != "OOMKilled")
+	if !pod.Placement.HostNetwork || !endedByItself || pod.Node == cluster.NoNode || pod.Workload.Name == "" {
+		return found
+	}
+	var elder *cluster.PodInfo
+	for _, other := range w.view.Placement.PodsOn(pod.Node) {
+		runs := other.Phase == cluster.PhaseRunning && other.Placement.HostNetwork && other.CrashLooping(w.view.Now) == nil
+		if other.Workload == pod.Workload && runs && (elder == nil || cluster.CompareAge(other, elder) < 0) {
+			elder = other
+		}
+	}
+	if elder == nil {
+		return found
+	}
+	remedy := "declare the port as a containerPort, so that the scheduler keeps the pods apart"
+	switch {
+	case pod.Workload.Is(cluster.KindDaemonSet):
+		remedy = "set maxSurge to 0 and maxUnavailable to 1"
+	case pod.Workload.Is(cluster.KindDeployment) && elder.Parent != pod.Parent:
+		remedy = "set the strategy to Recreate, or " + remedy
+	}
+	found.Evidence = endingIn(found.Evidence, "It shares hostNetwork on node "+pod.NodeName+" with pod "+elder.Name+", so it may want a port that this pod has.")
+	found.Remedy = sentences("If its log says that a port is in use, "+remedy+".", found.Remedy)
+	return found
+}
+
 // endingOf says how a container's last run ended, or only what became of it if that is not on record.
 func endingOf(w Writer, pod *cluster.Pod, container *cluster.Container, unrecorded string, logFlags ...string) Finding {
 	if container.Reported == cluster.CauseCrashLoop {

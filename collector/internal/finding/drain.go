@@ -48,6 +48,9 @@ func eviction(w Writer, statement string, budgets []*derive.Budget) Finding {
 	case budget.Unscalable:
 		found.Evidence, found.Detail = subject+", which Kubernetes cannot work out for the pods of a Job or a DaemonSet.", ""
 		found.Remedy = "Give the budget a whole number as minAvailable, or narrow its selector."
+	case budget.Strict() && budget.Uncounted:
+		found.Evidence = subject + ", which allows no eviction with the pods that exist. Whether some are missing is not known."
+		found.Remedy = "Bring back any pod that is missing, or else loosen the budget. The exporter can tell which if --custom-workload names this kind."
 	case budget.Strict():
 		found.Evidence = subject + ", which allows no eviction even when every pod is healthy."
 		found.Remedy = "Set maxUnavailable: 1 on the budget in place of that."

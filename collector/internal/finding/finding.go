@@ -68,6 +68,9 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 	workload, evidence := verdicts.Workload, verdicts.Status.Evidence
 	switch problem.Kind {
 	case PodsFailing:
+		if group := verdicts.Status.Group; group != nil {
+			return Pods, groupFinding(w, workload, group)
+		}
 		if len(evidence.FailedPods) > 0 && evidence.Unattended == 0 {
 			return Pods, failedWithoutJob(w, workload, evidence.FailedPods)
 		}
@@ -78,6 +81,8 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 		return Pods, shortfallFinding(w, workload, verdicts.Shortfall)
 	case JobFailed:
 		return Job, failedRun(w, workload, evidence.FailedRun, verdicts.Status.Detail(derive.Failed))
+	case JobStalled:
+		return Job, stalledRun(w, workload, evidence.StalledRun)
 	case JobOverdue:
 		return Job, overdueRun(workload, evidence.OverdueRun)
 	case ScheduleMissed:
@@ -87,13 +92,13 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 	case PortConflict:
 		return Ports, portsFinding(w, workload, verdicts.Ports)
 	case TopologySkewed, PreferredSpreadSkewed:
-		return Topology, skewedFinding(w, problem.skew)
+		return Topology, skewedFinding(w, workload, problem.skew)
 	case InOneFailureDomain, InOneDomainNoConstraint:
-		return Topology, oneDomainFinding(verdicts, problem.layout)
+		return Topology, oneDomainFinding(w, verdicts, problem.layout)
 	case MajorityInOneDomain:
-		return Topology, majorityFinding(verdicts, problem.layout)
+		return Topology, majorityFinding(w, verdicts, problem.layout)
 	case OnOneNode:
-		return Topology, oneNodeFinding(verdicts)
+		return Topology, oneNodeFinding(w, verdicts)
 	case ResizeStuck:
 		return Resize, w.ResizeOf(problem.pod, problem.stage)
 	case VolumeClaimUnusable, VolumeResizeStuck, VolumeClaimOrphaned:

@@ -2,6 +2,7 @@ package finding
 
 import (
 	"cmp"
+	"fmt"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -18,9 +19,27 @@ func overdueRun(workload *cluster.Workload, run *derive.OverdueRun) Finding {
 	}
 }
 
+func stalledRun(w Writer, workload *cluster.Workload, stall *derive.StalledRun) Finding {
+	if pod := stall.Pod; pod != nil {
+		found := w.Pod(workload, pod)
+		found.Evidence = sentences("Job "+stall.Job.Name+choose(pod.Cause.Unplaced(), " is meant to run all of its indexes at once.", " cannot finish without one of its pods."), found.Evidence)
+		return found
+	}
+	var found Finding
+	if stall.Failed != nil {
+		found = failedPod(w, stall.Failed)
+	}
+	found.Cause = batchv1.JobReasonFailedIndexes
+	found.Evidence = sentences(fmt.Sprintf("Index %d of Job %s has used up its retries, so the Job can no longer succeed.", stall.Index, stall.Job.Name), found.Evidence)
+	found.Remedy = sentences("Once the fault is mended, run the failed indexes again. Delete the Job if the others are of no use without them.", found.Remedy)
+	return found
+}
+
 func failedRun(w Writer, workload *cluster.Workload, run *derive.FailedRun, failure derive.Detail) Finding {
 	again := "delete the Job and create it again."
-	if workload.Is(cluster.KindCronJob) {
+	if workload.Folded() {
+		again = "run that work again."
+	} else if workload.Is(cluster.KindCronJob) {
 		again = `wait for the next run, or start one with "` + kubectl(workload.Namespace, "create job", workload.Name+"-again", "--from=cronjob/"+workload.Name) + `".`
 	}
 	if run.Job == nil {
@@ -42,6 +61,11 @@ func failedRun(w Writer, workload *cluster.Workload, run *derive.FailedRun, fail
 		found.Remedy = "Look in your log store, or set restartPolicy: Never so that a pod that fails is kept. Then " + again
 	default: // the pod's remedy may end in a command to paste
 		found.Remedy = "Once the fault is mended, " + again + " " + found.Remedy
+	}
+	if run.Failures > 1 {
+		found.Detail = sentences(found.Detail, w.detail(func() string {
+			return "It is the first of " + count(run.Failures, "Job") + " that failed with no success since."
+		}))
 	}
 	found.Cause = failure.Reason
 	found.Evidence = sentences("Job "+run.Job.Name+" failed"+choose(failure.Reason == string(batchv1.JobFailed), "", " with "+failure.Reason)+".", found.Evidence)

@@ -7,16 +7,18 @@ import (
 
 // WhyNoAlert is for a workload that has failing pods and no alert.
 func WhyNoAlert(verdicts *Verdicts) string {
-	status, controller := &verdicts.Status, verdicts.Workload.Controller
+	status := &verdicts.Status
 	switch {
 	case verdicts.Routing.MaxSeverity == "none":
 		return "The annotation workload-exporter/max-severity silences it."
 	case status.Holding.Has(derive.Suspended):
 		return "It is suspended."
+	case status.Defined == 0 && status.Counted:
+		return "Each pod has until its deadline to start."
 	case status.Defined == 0:
 		return "What was read lacks its controller or the nodes, so it cannot be judged in full."
-	case controller != nil && controller.Job != nil:
-		return "A Job alerts once it has failed, or none of its pods has run for 15 minutes."
+	case verdicts.Workload.HasJobs():
+		return "A Job alerts once it has failed, or has waited or stalled for 15 minutes."
 	case !status.Holding.Has(derive.Failed):
 		return "It is inside its deadline."
 	case leftToTheNode(verdicts):

@@ -18,6 +18,12 @@ func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePo
 		found.Detail = w.quoted(pod.Message)
 		found.Remedy = sentences(w.Unmodelled(w.view.Placement.UnmodelledIn(pod.PodInfo)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+describePod(pod.Pod)))
 	}
+	if pod.Cause == cluster.CauseInsufficientResources {
+		if other := w.view.Placement.ResizeInTheWay(pod.PodInfo); other != nil {
+			found.Evidence = endingIn(found.Evidence, "It would fit node "+other.NodeName+" but for the room that the unfinished resize of pod "+other.Name+" of "+other.Holder().String()+" reserves.")
+			found.Remedy = sentences("Take that resize back, or recreate that pod.", found.Remedy)
+		}
+	}
 	if pod.NominatedNode != "" {
 		found.Detail = sentences(found.Detail, w.detail(func() string { return "The scheduler is making room for it on node " + pod.NominatedNode + "." }))
 	}
@@ -44,20 +50,32 @@ func (w Writer) Unplaced(workload *cluster.Workload, subject string, pod *cluste
 		}
 		return Finding{}
 	}
-	obstacles = decisive(obstacles)
+	if apart := w.view.Placement.ClaimsApart(pod); apart != nil {
+		return claimsApart(pod, subject, apart)
+	}
+	obstacles, node := decisive(obstacles), w.newNodeFor(pod)
 	opening := subject + " fits no node: "
 	if _, pinned := obstacles[0].Reason.(placement.Pinned); pod.Pin != "" && !pinned {
 		opening = subject + " does not fit node " + pod.Pin + ", the only one that it may use: "
 	}
 	found := Finding{Cause: obstacles[0].Reason.Cause().String(), Evidence: opening + clausesOf(w, obstacles) + "."}
 	for _, obstacle := range obstacles[:min(len(obstacles), named)] {
-		if remedy := remedyFor(w, workload, pod, obstacle.Reason); !strings.Contains(found.Remedy, remedy) {
+		if remedy := remedyFor(w, workload, pod, node, obstacle.Reason); !strings.Contains(found.Remedy, remedy) {
 			found.Remedy = sentences(found.Remedy, remedy)
 		}
 		found.Detail = sentences(found.Detail, w.detail(func() string { return w.Figures(obstacle) }))
 		if unusable, is := obstacle.Reason.(placement.ClaimUnusable); is {
 			found.Detail = sentences(found.Detail, w.quoted(claimMessage(w, unusable.Claim)))
 		}
+	}
+	switch reason := obstacles[0].Reason.(type) {
+	case placement.Pinned, placement.ClaimUnusable, placement.ClaimInUse, placement.VolumeNodeConflict: // they name the tie themselves
+	case placement.Skewed:
+		found.Evidence = endingIn(found.Evidence, w.tiedToDomain(pod, reason.Constraint.Key))
+	case placement.KeptApart:
+		found.Evidence = endingIn(found.Evidence, w.tiedToDomain(pod, reason.Key))
+	default:
+		found.Remedy = sentences(found.Remedy, node.whyNot)
 	}
 	return found
 }
@@ -214,44 +232,44 @@ func (w Writer) Figures(obstacle placement.Obstacle) string {
 	return "The most " + lacks.Name + " that an eligible node has free is " + Quantity(lacks.Name, most.Free) + ", on " + w.view.Nodes.List[most.Node].Name + "."
 }
 
-func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, reason placement.Reason) string {
+func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, node newNode, reason placement.Reason) string {
 	daemon := workload.Type == cluster.KindDaemonSet.Type()
 	switch reason := reason.(type) {
 	case placement.Pinned:
 		return "Correct the node's name, or remove the pin."
 	case placement.Unselected:
-		return "Correct the nodeSelector, or label or add a node with " + reason.Requirement.String() + "."
+		return "Correct the nodeSelector, or label " + node.or("or add a node"+node.in, "a node that it can use") + " with " + reason.Requirement.String() + "."
 	case placement.NoTermMatches:
-		return "Correct the node affinity, or label or add a node that matches it."
+		return "Correct the node affinity, or label " + node.or("or add a node"+node.in+" that matches it.", "a node so that it matches.")
 	case placement.NodeDown:
-		return "Repair the nodes that are not Ready, or replace them."
+		return "Repair the nodes that are not Ready" + node.or(", or replace them"+node.in+".", ".")
 	case placement.Cordoned:
-		return "Uncordon a node when its maintenance is over, or add one."
+		return "Uncordon a node" + node.in + " when its maintenance is over" + node.or(", or add one.", ".")
 	case placement.Tainted:
 		if strings.HasPrefix(reason.Taint.Key, "node.kubernetes.io/") {
 			return "Mend the node condition behind that taint, and Kubernetes removes it."
 		}
-		return "Add a toleration if the pod belongs there, or else remove the taint or add a node without it."
+		return "Add a toleration if the pod belongs there, or else remove the taint" + node.or(" or add a node"+node.in+" without it.", ".")
 	case placement.PortHeld:
 		if reason.Holder == workload.ID && !daemon {
-			return "Each pod needs a node of its own: add nodes or lower the replicas."
+			return nodeEach(node)
 		}
 		return "Change one of the ports, or keep the two on different nodes."
 	case placement.Lacks:
-		return roomRemedy(w, pod, reason, daemon)
+		return roomRemedy(w, pod, node, reason, daemon)
 	case placement.ClaimUnusable:
 		return claimRemedy(w, workload, reason.Claim)
 	case placement.VolumeNodeConflict:
 		if reason.Volume == nil {
 			return "Create a volume of that class on a node that the pod can use, or correct the class's allowedTopologies."
 		}
-		return "Repair, uncordon, free or add a node there. The volume cannot move, so a node elsewhere would not help."
+		return node.or("Repair, uncordon, free or add a node there.", "Repair, uncordon or free the node that has it.") + " The volume cannot move, so a node elsewhere would not help."
 	case placement.ClaimInUse:
 		return "Stop the pod that has the claim, or give each pod a claim of its own."
 	case placement.AtVolumeLimit:
-		return "Add a node that can reach its volumes, or move other pods that have such volumes off those nodes."
+		return node.or("Add a node"+node.in+" that can reach its volumes, or move", "Move") + " other pods that have such volumes off those nodes."
 	case placement.Skewed:
-		return skewRemedy(reason)
+		return skewRemedy(w, pod, reason)
 	case placement.Unlabelled:
 		return "Label the nodes, or correct the constraint's topologyKey."
 	case placement.AffinityUnmet:
@@ -260,33 +278,47 @@ func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, reaso
 		if daemon {
 			return "Make the anti-affinity preferred, or move the other pod off that node."
 		}
-		return "Add a node in a new " + reason.Key + " domain, lower the replicas, or make the anti-affinity preferred."
+		relax := "make the anti-affinity preferred" + choose(reason.Holder == workload.ID, " and delete a running pod that is in the way, which keeps the old term.", ".")
+		if node.helps && w.tiedToDomain(pod, reason.Key) == "" {
+			return "Add a node" + cmp.Or(node.in, " in a new "+reason.Key+" domain") + ", lower the replicas, or " + relax
+		}
+		return choose(reason.Holder == workload.ID, "Lower the replicas", "Move the other pod away") + ", or " + relax
 	}
 	return ""
 }
 
-func roomRemedy(w Writer, pod *cluster.PodInfo, lacks placement.Lacks, daemon bool) string {
-	switch {
-	case !w.view.Placement.Advertised(lacks.Name):
-		return "Add a node that has it, check its device plugin, or correct the name of the resource."
-	case daemon:
-		return "Give the DaemonSet a priorityClassName above that of the node's other pods, so that it takes their room, or lower its requests."
-	case w.view.Placement.Confined(pod):
-		return "Lower its requests, or move other pods off the nodes that it is tied to."
-	case !w.view.Placement.FitsAnEmptyNode(&pod.PodSpec, lacks.Amount):
-		return "No eligible node is that large, even when empty. Lower the request, or add a larger node."
-	}
-	return "Add a node, lower its requests, or scale down other workloads."
+func nodeEach(node newNode) string {
+	return "Each pod needs a node of its own: " + node.or("add nodes"+node.in+" or lower the replicas.", "lower the replicas.")
 }
 
-func skewRemedy(skew placement.Skewed) string {
+func roomRemedy(w Writer, pod *cluster.PodInfo, node newNode, lacks placement.Lacks, daemon bool) string {
+	switch {
+	case !w.view.Placement.Advertised(lacks.Name):
+		return node.or("Add a node"+node.in+" that has it, check", "Check") + " its device plugin, or correct the name of the resource."
+	case !w.view.Placement.FitsAnEmptyNode(&pod.PodSpec, lacks.Amount):
+		return "No eligible node is that large, even when empty. Lower the request" + node.or(", or add a larger node"+node.in+".", ".")
+	case daemon:
+		return "Give the DaemonSet a priorityClassName above that of the node's other pods, so that it takes their room, or lower its requests."
+	case !node.helps:
+		return "Lower its requests, or move other pods off the nodes that it is tied to."
+	}
+	return "Add a node" + node.in + ", lower its requests, or scale down other workloads" + node.in + "."
+}
+
+func skewRemedy(w Writer, pod *cluster.PodInfo, skew placement.Skewed) string {
+	tiedTo, _ := w.view.Placement.VolumeDomain(pod, skew.Constraint.Key)
+	tiedElsewhere := tiedTo != "" && tiedTo != skew.Emptiest
+	node := w.newNodeFor(pod)
+	node.helps = node.helps && !tiedElsewhere
 	switch {
 	case skew.Domains < skew.Constraint.MinDomains:
-		return "Add a node in another domain, or lower minDomains."
+		return node.or("Add a node in another domain, or lower minDomains.", "Lower minDomains.")
 	case skew.EmptiestTainted && !skew.Constraint.HonorTaints:
-		return "Set nodeTaintsPolicy: Honor on the constraint, so that " + skew.Emptiest + " stops counting, or bring back a node there."
+		return "Set nodeTaintsPolicy: Honor on the constraint, so that " + skew.Emptiest + " stops counting" + choose(tiedElsewhere, ".", ", or bring back a node there.")
+	case tiedElsewhere:
+		return "Set whenUnsatisfiable: ScheduleAnyway, or raise maxSkew."
 	}
-	return "Make room or add a node in " + skew.Emptiest + ", or raise maxSkew."
+	return "Make room" + node.or(" or add a node", "") + " in " + skew.Emptiest + ", or raise maxSkew."
 }
 
 // Unmodelled says what the exporter cannot judge about a pod.

@@ -23,8 +23,7 @@ func podsFinding(w Writer, verdicts *Verdicts) Finding {
 		}
 	}
 	if len(others) > 0 {
-		ending := " Other pods: " + strings.Join(others, ", ") + "."
-		found.Evidence = cluster.Plain(found.Evidence, MaxText-len(ending)) + ending
+		found.Evidence = endingIn(found.Evidence, "Other pods: "+strings.Join(others, ", ")+".")
 	}
 	return found
 }
@@ -40,12 +39,15 @@ func mainFault(w Writer, verdicts *Verdicts) (Finding, []cluster.Cause) {
 			Remedy:   "Check that kube-controller-manager, or the operator of this kind, is running and has a leader.",
 		}, nil
 	}
+	if evidence.Lacking != nil {
+		return lackingVolume(workload, evidence.Lacking), nil
+	}
 	if halted := evidence.HaltedAt; halted != nil {
 		found := w.Pod(workload, halted)
 		found.Cause = derive.ReasonNeedsPodDeletion
 		found.Evidence = sentences("The StatefulSet waits for a pod of a template that has since been replaced.", found.Evidence)
 		found.Remedy = "Delete that pod, and it comes back with the new template: " + kubectl(workload.Namespace, "delete pod", halted.Name)
-		return found, []cluster.Cause{halted.Cause}
+		return withHalts(found, evidence), []cluster.Cause{halted.Cause}
 	}
 	example := examplePod(workload, evidence)
 	switch {
@@ -61,7 +63,10 @@ func mainFault(w Writer, verdicts *Verdicts) (Finding, []cluster.Cause) {
 		found.Evidence = sentences(found.Evidence, because("Other pods cannot be created", evidence.CreateFailure))
 		found.Detail = sentences(found.Detail, w.quoted(evidence.CreateFailure))
 	}
-	return found, told
+	if mayNeedNewTemplate(example.Cause) {
+		found = withPodDeletion(found, workload)
+	}
+	return withHalts(found, evidence), told
 }
 
 // telling is false for the causes that every ordinary start or rollout has too.
@@ -121,7 +126,8 @@ func withDeadNode(w Writer, workload *cluster.Workload, evidence *derive.Evidenc
 		return w.Pod(workload, example), []cluster.Cause{example.Cause}
 	case unplaced.Cause == cluster.CauseNoEligibleNode:
 		death.Evidence = sentences(death.Evidence, replacement.Evidence)
-		death.Remedy = "Repair node " + lost.NodeName + ", or add a node that the pods can use."
+		node := w.newNodeFor(unplaced.PodInfo)
+		death.Remedy = sentences("Repair node "+lost.NodeName+node.or(", or add a node"+node.in+" that the pods can use.", "."), node.whyNot)
 		return death, []cluster.Cause{lost.Cause, unplaced.Cause}
 	}
 	replacement.Evidence, replacement.Node = sentences(death.Evidence, replacement.Evidence), lost.NodeName
@@ -145,7 +151,7 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 	case cluster.CauseConfigError:
 		found = configError(w, pod.Pod)
 	case cluster.CauseCrashLoop:
-		found = crashLoop(w, pod.Pod, cmp.Or(pod.CrashLooping(w.view.Now), &cluster.Container{}))
+		found = withPortGuess(w, pod.PodInfo, crashLoop(w, pod.Pod, cmp.Or(pod.CrashLooping(w.view.Now), &cluster.Container{})))
 	case cluster.CauseNotReady:
 		found = notReady(w, pod.Pod)
 	case cluster.CauseStarting, cluster.CauseRejected, cluster.CauseUnknown:

@@ -28,6 +28,7 @@ const (
 	WillNotFit              Kind = "WillNotFit"
 	MayNotFit               Kind = "MayNotFit"
 	JobWaiting              Kind = "JobWaiting"
+	JobStalled              Kind = "JobStalled"
 	JobFailed               Kind = "JobFailed"
 	JobOverdue              Kind = "JobOverdue"
 	ScheduleMissed          Kind = "ScheduleMissed"
@@ -94,7 +95,7 @@ func ProblemsOf(view *derive.View, verdicts *Verdicts) []Problem {
 	}
 	found.addDeadlocks(verdicts)
 	if ports := verdicts.Ports; ports != nil {
-		found.addIf(ports.Pending > 0 && !waitsForOwnPort(verdicts), PortConflict, ports.Pending)
+		found.addIf(ports.Pending > 0 && !ports.Queues && !waitsForOwnPort(verdicts), PortConflict, ports.Pending)
 	}
 	found.addTopology(verdicts)
 	found.addResizes(view, verdicts.Resources.Resizing)
@@ -104,6 +105,10 @@ func ProblemsOf(view *derive.View, verdicts *Verdicts) []Problem {
 	if drain := verdicts.Drain; drain != nil {
 		found.addIf(len(drain.Blocked) > 0, BlocksDrain, len(drain.Blocked))
 		found.addIf(len(drain.Strict) > 0, WillBlockDrain, 1)
+	}
+	if group := verdicts.Status.Group; group != nil {
+		found.addGroup(verdicts)
+		found.addIf(len(found) > 0 && slices.ContainsFunc(group.Members, failing), PodsFailing, group.Desired-group.Available)
 	}
 	for i := range found {
 		found[i].Resource = optionalResourceOf(verdicts, found[i].Kind)
@@ -130,6 +135,11 @@ func optionalResourceOf(verdicts *Verdicts, kind Kind) string {
 			}
 		}
 	}
+	for _, member := range verdicts.Workload.Members {
+		if member.CustomResource != "" {
+			return member.CustomResource
+		}
+	}
 	return verdicts.Workload.CustomResource
 }
 
@@ -152,29 +162,39 @@ func (p *problems) addPods(verdicts *Verdicts) {
 	p.addIf(evidence.Failing, PodsFailing, len(evidence.Pods))
 	if status.Replicated {
 		if status.Desired > 0 && status.Available == 0 {
-			p.add(Problem{Kind: kindOfOutage(status), Count: status.Desired})
+			p.add(Problem{Kind: kindOfOutage(*status), Count: status.Desired})
 		}
-		mostlyBroken := 2*evidence.Broken > status.Desired && short && !daemons
-		p.addIf(mostlyBroken && status.Available > 0, MostlyDown, status.Desired)
-		p.addIf(mostlyBroken && status.Available == 0, BrokenWithNoneLeft, status.Desired)
+		if 2*evidence.Broken > status.Desired && short && !daemons {
+			p.addMostlyBroken(status.Available, status.Desired)
+		}
 		p.addIf(failed && status.Outdated > 0, RolloutFailed, status.Desired)
 		p.addIf(failed && short && status.Outdated == 0 && builtIn && !leftToTheNode(verdicts), Degraded, status.Desired)
 	}
 	troubled := func(cause cluster.Cause) bool { return telling(cause) && cause != cluster.CausePortConflict }
-	p.addIf(evidence.Unattended > 0 || !builtIn && (failed && short || hasUnavailable(status, troubled)),
+	queuesTooLong := evidence.LongWithoutPort > 0 && verdicts.Ports != nil && verdicts.Ports.Queues
+	p.addIf(evidence.Unattended > 0 || queuesTooLong || workload.Is(cluster.KindCustom) && (failed && short || hasUnavailable(status, troubled)),
 		PodsUnavailable, max(len(evidence.Pods), status.Desired-status.Available))
 	p.addIf(evidence.Restarting != nil, Restarting, 1)
 }
 
-// kindOfOutage tells a fault from what may be planned work. Only Prometheus knows whether the workload served a moment ago.
-func kindOfOutage(status *derive.Status) Kind {
-	switch {
-	case status.Holding.Has(derive.Failed), status.Evidence.Broken > 0, hasUnavailable(status, cluster.Cause.OwnFault):
-		return Down
-	case slices.ContainsFunc(status.Evidence.Pods, func(pod derive.UnavailablePod) bool { return !pod.Cause.Unplaced() }):
-		return NoPodYet
+func (p *problems) addMostlyBroken(available, desired int) {
+	p.addIf(available > 0, MostlyDown, desired)
+	p.addIf(available == 0, BrokenWithNoneLeft, desired)
+}
+
+// kindOfOutage tells a fault from what may be planned work. Only Prometheus knows whether the workloads served a moment ago.
+func kindOfOutage(statuses ...derive.Status) Kind {
+	kind := NoPodComing
+	for _, status := range statuses {
+		switch {
+		case status.Desired == 0:
+		case status.Holding.Has(derive.Failed), status.Evidence.Broken > 0, hasUnavailable(&status, cluster.Cause.OwnFault):
+			return Down
+		case slices.ContainsFunc(status.Evidence.Pods, func(pod derive.UnavailablePod) bool { return !pod.Cause.Unplaced() }):
+			kind = NoPodYet
+		}
 	}
-	return NoPodComing
+	return kind
 }
 
 // failedJobShown is how long a failed Job counts as news.
@@ -185,7 +205,10 @@ func (p *problems) addJobs(view *derive.View, verdicts *Verdicts) {
 	evidence := status.Evidence
 	p.addIf(evidence.WaitedTooLong, JobWaiting, 1)
 	news := verdicts.Workload.Is(cluster.KindCronJob) || view.Now < status.Detail(derive.Failed).Since.Add(failedJobShown)
-	p.addIf(evidence.FailedRun != nil && news && !status.Holding.Has(derive.Suspended), JobFailed, 1)
+	if evidence.FailedRun != nil && news && !status.Holding.Has(derive.Suspended) {
+		p.add(Problem{Kind: JobFailed, Count: evidence.FailedRun.Failures})
+	}
+	p.addIf(evidence.StalledRun != nil, JobStalled, 1)
 	p.addIf(evidence.OverdueRun != nil, JobOverdue, 1)
 	p.addIf(evidence.MissedSchedule != nil, ScheduleMissed, 1)
 }
@@ -260,7 +283,7 @@ func (p *problems) addClaims(verdicts *Verdicts) {
 func (p *problems) addTopology(verdicts *Verdicts) {
 	topology := &verdicts.Topology
 	for _, layout := range topology.Layouts {
-		if topology.MaxDisrupted != nil && layout.Disrupted > *topology.MaxDisrupted {
+		if layout.TooDisrupted {
 			p.add(Problem{Kind: DisruptedAcrossDomains, TopologyKey: layout.Key, Count: layout.Disrupted})
 		}
 	}
@@ -277,7 +300,9 @@ func (p *problems) addTopology(verdicts *Verdicts) {
 			if constrains(topology, layout.Key) {
 				kind = InOneFailureDomain
 			}
-			p.add(Problem{Kind: kind, TopologyKey: layout.Key, Count: layout.Ready(), layout: layout})
+			if kind == InOneFailureDomain || !layout.SpreadByGroup {
+				p.add(Problem{Kind: kind, TopologyKey: layout.Key, Count: layout.Ready(), layout: layout})
+			}
 		}
 		if layout.Majority != nil {
 			p.add(Problem{Kind: MajorityInOneDomain, TopologyKey: layout.Key, Count: layout.Majority.Ready, layout: layout})

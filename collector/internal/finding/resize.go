@@ -3,10 +3,19 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 )
+
+// exceedsItsNode reports whether a pod asks for more than its node has in all, or may do so since the node is unknown.
+func (w Writer) exceedsItsNode(pod *cluster.Pod) bool {
+	node := w.view.Nodes.Index(pod.NodeName)
+	return node == cluster.NoNode || slices.ContainsFunc(pod.Resources.Usage, func(usage cluster.Usage) bool {
+		return !cluster.IsExtended(usage.Name) && usage.Requested > w.view.Nodes.List[node].Allocatable.Get(usage.Name)
+	})
+}
 
 // ResizeOf explains one stage of a pod's resize.
 func (w Writer) ResizeOf(pod *cluster.Pod, stage *cluster.ResizeStage) Finding {
@@ -31,7 +40,7 @@ func (w Writer) ResizeOf(pod *cluster.Pod, stage *cluster.ResizeStage) Finding {
 	general := "Revert the change, or recreate the pod with the new size."
 	switch stage.State {
 	case cluster.ResizeInfeasible:
-		general = "Revert the change, or recreate the pod on a larger node."
+		general = choose(w.exceedsItsNode(pod), "Revert the change, or recreate the pod on a larger node.", "Revert the change, and make it in the template.")
 	case cluster.ResizeDeferred:
 		general = "Move other pods off its node, or recreate the pod elsewhere."
 	}

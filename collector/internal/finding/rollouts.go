@@ -18,19 +18,21 @@ func deadlockFinding(w Writer, verdicts *Verdicts) Finding {
 		return Finding{}
 	}
 	found := Finding{Cause: deadlock.Cause.String(), Pod: deadlock.Pod.Name, Node: cmp.Or(deadlock.Pod.NodeName, deadlock.Pod.Pin)}
-	switch {
+	switch node := w.newNodeFor(deadlock.Pod); {
 	case workload.Is(cluster.KindDaemonSet):
 		found.Evidence = "A new pod must start beside the old one, but " + inTheWay(w, deadlock) + "."
 		found.Remedy = "Set maxSurge to 0 and maxUnavailable to 1 or more. Pods that are unavailable anyway count against that."
 	case deadlock.HasSlots:
-		found.Evidence, found.Remedy = slotsEvidence(verdicts, deadlock), "No node can take a new pod, so raising maxUnavailable or maxSurge would not help: uncordon, free or add a node, or correct the selector."
+		found.Evidence, found.Remedy = slotsEvidence(verdicts, deadlock), "No node can take a new pod, so raising maxUnavailable or maxSurge would not help: "+
+			node.or("uncordon, free or add a node"+node.in, "uncordon or free a node")+", or correct the selector."
 		if deadlock.Slots > 0 {
-			found.Remedy = setMaxUnavailable(deadlock) + ", or add nodes; maxSurge cannot help."
+			found.Remedy = setMaxUnavailable(deadlock) + choose(node.helps && w.tiedToDomain(deadlock.Pod, deadlock.Key) == "", ", or add nodes"+node.in, "") + "; maxSurge cannot help."
 		}
+		found.Remedy = sentences(found.Remedy, node.whyNot)
 	default:
 		subject := choose(deadlock.Pod.Name == "", "a new pod", "pod "+deadlock.Pod.Name)
 		found.Evidence = "An old pod may go only once " + subject + " runs, but " + inTheWay(w, deadlock) + "."
-		found.Remedy = stallRemedy(deadlock)
+		found.Remedy = stallRemedy(deadlock, node)
 	}
 	for _, obstacle := range deadlock.Obstacles {
 		if deadlock.Present {
@@ -106,13 +108,13 @@ func setMaxUnavailable(deadlock *simulate.Deadlock) string {
 	return fmt.Sprintf("Set maxUnavailable to %d or more", deadlock.RequiredMaxUnavailable)
 }
 
-func stallRemedy(deadlock *simulate.Deadlock) string {
+func stallRemedy(deadlock *simulate.Deadlock, node newNode) string {
 	otherwise := "make room on a node that it can use"
 	switch {
 	case deadlock.Cause == cluster.CauseQuota:
-		otherwise = "raise the quota by one pod's worth"
+		otherwise, node.whyNot = "raise the quota by one pod's worth", ""
 	case deadlock.Growable:
-		otherwise = "add a node that it can use"
+		otherwise = "add a node" + node.in + " that it can use"
 	}
 	if len(deadlock.Obstacles) > 0 {
 		if _, held := deadlock.Obstacles[0].Reason.(placement.ClaimInUse); held {
@@ -123,7 +125,7 @@ func stallRemedy(deadlock *simulate.Deadlock) string {
 		return "The new pods would not all fit even without the old ones, so maxUnavailable cannot mend this. " +
 			choose(deadlock.Cause == cluster.CauseQuota, "Raise the quota", "Make room") + ", lower the requests or the replicas, or roll back."
 	}
-	return setMaxUnavailable(deadlock) + ", or " + otherwise + "."
+	return sentences(setMaxUnavailable(deadlock)+", or "+otherwise+".", node.whyNot)
 }
 
 func byNodes(closures []derive.Closure) []derive.Closure {
@@ -131,10 +133,12 @@ func byNodes(closures []derive.Closure) []derive.Closure {
 }
 
 func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortConflicts) Finding {
-	found := Finding{Cause: cluster.CausePortConflict.String(), Remedy: "Each pod needs a node of its own: add nodes or lower the replicas."}
+	found := Finding{Cause: cluster.CausePortConflict.String(), Remedy: nodeEach(newNode{helps: true})}
 	subject := "Not every pod can be placed"
 	if oldest := conflicts.Oldest; oldest != nil {
 		subject, found.Pod, found.Node = "Pod "+oldest.Name+" cannot be placed", oldest.Name, oldest.Pin
+		node := w.newNodeFor(oldest)
+		found.Remedy = sentences(nodeEach(node), node.whyNot)
 	}
 	var clauses []string
 	for i, closure := range byNodes(conflicts.Closures) {
@@ -149,7 +153,7 @@ func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortCo
 		}
 	}
 	found.Evidence = subject + ": " + strings.Join(clauses, "; ") + "."
-	return found
+	return withPodDeletion(found, workload)
 }
 
 func shortfallFinding(w Writer, workload *cluster.Workload, shortfall *simulate.Shortfall) Finding {

@@ -24,7 +24,7 @@ func (w Writer) Effect(effect *simulate.Effect) (found Finding) {
 		found.Evidence = sentences(notEvicted(blocked.Pod, "node "+blocked.Pod.NodeName)+": "+budgetRule(blocked.Budgets[0])+".", found.Evidence)
 	case effect.Shortage != nil:
 		found = shortageFinding(w, effect.Workload, effect.Shortage)
-	case effect.LastAvailable != nil && effect.After >= effect.Before:
+	case effect.LastAvailable != nil && effect.After >= effect.Before && !effect.GroupServes:
 		found = losesAll(effect.Workload, effect.LastAvailable, effect.Before)
 	}
 	return found.bounded()
@@ -65,7 +65,8 @@ func noNodeFor(w Writer, workload *cluster.Workload, shortage *simulate.Shortage
 	found.Cause, found.Evidence = shortage.Cause.String(), cmp.Or(found.Evidence, subject+" fits no node.")
 	found.Remedy = cmp.Or(found.Remedy, generalRemedies[shortage.Cause])
 	if shortage.Cause == cluster.CauseNoEligibleNode {
-		found.Remedy = "Add a node that it can use first, or widen its selector or tolerations."
+		node := w.newNodeFor(shortage.Pod)
+		found.Remedy = sentences(node.or("Add a node"+node.in+" that it can use first, or widen", "Widen")+" its selector or tolerations.", node.whyNot)
 	}
 	if shortage.Preemptor != nil {
 		found.Evidence = sentences(capitalised(shortage.Preemptor.String())+" has a higher priority and takes its room.", found.Evidence)
@@ -77,6 +78,9 @@ func noNodeFor(w Writer, workload *cluster.Workload, shortage *simulate.Shortage
 func notReplaced(workload *cluster.Workload, pod *cluster.PodInfo) Finding {
 	found := Finding{Cause: cluster.CauseNodeNotReady.String()}
 	switch {
+	case pod.IsLoneRun():
+		found.Cause, found.Evidence = "RunLost", "Pod "+pod.Name+" is a run that no Job owns, so its work is lost and nothing is known to replace it."
+		found.Remedy = "Let it finish first, or start the run again afterwards."
 	case workload.Name == "":
 		found.Cause, found.Evidence = "NoController", "Pod "+pod.Name+" has no controller, so nothing replaces it."
 		found.Remedy = "Run it from a Deployment or a Job, or create it again by hand."
@@ -92,7 +96,7 @@ func notReplaced(workload *cluster.Workload, pod *cluster.PodInfo) Finding {
 
 // losesAll explains a workload whose last available pod goes before a replacement is ready.
 func losesAll(workload *cluster.Workload, last *cluster.PodInfo, available int) Finding {
-	if workload.Controller != nil && workload.Controller.Job != nil {
+	if workload.HasJobs() {
 		return Finding{Cause: "Interrupted", Evidence: "Pod " + last.Name + " is stopped, and its work starts again elsewhere.", Remedy: "Wait for the Job to finish if that matters."}
 	}
 	if available == 1 {

@@ -18,6 +18,11 @@ func sentences(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
+// endingIn adds a sentence that must not be cut off, and shortens the text before it if need be.
+func endingIn(text, ending string) string {
+	return sentences(cluster.Plain(text, max(MaxText/2, MaxText-len(ending)-1)), ending)
+}
+
 // named is how many things a sentence names before it says "and others".
 const named = 3
 

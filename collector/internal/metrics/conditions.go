@@ -84,6 +84,8 @@ var conditionGauges = gaugeGroup{
 				}
 			},
 		},
+		groupGauge("workload_group_replicas_desired", "Pods that the members of a group should have.", func(group *derive.Group) int { return group.Desired }),
+		groupGauge("workload_group_replicas_available", "Available pods of the members of a group.", func(group *derive.Group) int { return group.Available }),
 		{
 			name:   "workload_unavailable_pods",
 			help:   "Pods that are not available, by cause. Present only when above 0.",
@@ -101,7 +103,7 @@ var conditionGauges = gaugeGroup{
 		},
 		evidenceGauge("workload_replicas_broken", "Desired pods that are unavailable with a fault of their own, or after having served. Present only when above 0.", nil,
 			func(evidence *derive.Evidence, out *samples) { out.addPositive(evidence.Broken) }),
-		evidenceGauge("workload_unattended_pods", "Pods that are in trouble, or have been Starting for longer than the deadline, in a workload that is judged pod by pod: a custom kind, pods with no controller, or a controller that is missing. Present only when above 0.", nil,
+		evidenceGauge("workload_unattended_pods", "Pods that are in trouble, or have been starting or queueing for longer than the deadline, in a workload that is judged pod by pod: a custom kind, pods with no controller, or a controller that is missing. Present only when above 0.", nil,
 			func(evidence *derive.Evidence, out *samples) { out.addPositive(evidence.Unattended) }),
 		evidenceGauge("workload_restarting", "1 while a container restarts in a loop of runs from ten minutes to an hour (Restarting), or after three evictions by the kubelet in an hour (Evicted).", []string{"cause"},
 			func(evidence *derive.Evidence, out *samples) {
@@ -109,7 +111,7 @@ var conditionGauges = gaugeGroup{
 					out.add(1, evidence.Restarting.Cause())
 				}
 			}),
-		evidenceGauge("workload_job_overdue", "1 while a Job has run for longer than 12 hours, or than its annotation workload-exporter/max-runtime.", nil,
+		evidenceGauge("workload_job_overdue", "1 while a Job has run for longer than the annotation workload-exporter/max-runtime allows, or else its activeDeadlineSeconds, or else 12 hours.", nil,
 			func(evidence *derive.Evidence, out *samples) {
 				if evidence.OverdueRun != nil {
 					out.add(1)
@@ -122,6 +124,14 @@ var conditionGauges = gaugeGroup{
 				}
 			}),
 	},
+}
+
+func groupGauge(name, help string, read func(*derive.Group) int) *gauge {
+	return &gauge{name: name, help: help, perWorkload: func(v *verdicts, out *samples) {
+		if v.Status.Group != nil {
+			out.add(float64(read(v.Status.Group)))
+		}
+	}}
 }
 
 func evidenceGauge(name, help string, labels []string, add func(*derive.Evidence, *samples)) *gauge {

@@ -19,13 +19,13 @@ var problemGauges = gaugeGroup{
 var problemGauge = gauge{
 	name: "workload_problem",
 	help: "One series for each problem that a workload has now, whose value is the number of pods, claims or domains concerned. " +
-		"The severity label is only the cap from the annotation workload-exporter/max-severity. " +
+		"The severity label is only a cap: the annotation workload-exporter/max-severity, or warning for a member of a group. " +
 		"The resource label names an optional resource without which the problem would not be seen. A healthy workload has none.",
 	labels: []string{"problem", "topology_key", "team", "severity", "resource", "shard"},
 	always: true,
 	perWorkload: func(v *verdicts, out *samples) {
 		for _, problem := range v.Problems {
-			out.add(float64(problem.Count), string(problem.Kind), problem.TopologyKey, v.Routing.Team, v.Routing.MaxSeverity, problem.Resource, v.shard)
+			out.add(float64(problem.Count), string(problem.Kind), problem.TopologyKey, v.Routing.Team, v.Routing.Cap(), problem.Resource, v.shard)
 		}
 	},
 }
@@ -66,7 +66,7 @@ var findingGauges = gaugeGroup{
 			labels: []string{"team", "severity"},
 			always: true,
 			perWorkload: func(v *verdicts, out *samples) {
-				if v.Routing != (derive.Routing{}) {
+				if v.Routing.Team != "" || v.Routing.MaxSeverity != "" {
 					out.add(1, v.Routing.Team, v.Routing.MaxSeverity)
 				}
 			},

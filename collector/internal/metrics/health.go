@@ -26,7 +26,7 @@ var healthGauges = []*gauge{
 	},
 	{
 		name:   "workload_exporter_optional_resource_synced",
-		help:   "The same for the optional kinds, such as Events and PodDisruptionBudgets, and for each --custom-workload. At 0, only what needs the resource is left out, and the exporter is not stale.",
+		help:   "The same for the optional kinds, such as Events and PodDisruptionBudgets, and for each --custom-workload whose API group is installed. At 0, only what needs the resource is left out, and the exporter is not stale.",
 		labels: []string{"resource", "shard"},
 		perScrape: func(s *Scrape, out *samples) {
 			for kind := range (s.publisher.Needs & cluster.OptionalKinds).All() {

@@ -73,7 +73,7 @@ func (s *Settings) applicableGroups() []*gaugeGroup {
 // HiddenGauges counts the gauges about workloads and nodes that the settings leave out.
 func (p *Publisher) HiddenGauges() (hidden int) {
 	for _, gauge := range gaugesOf(p.settings.applicableGroups()) {
-		if gauge.perScrape == nil && !slices.Contains(p.gauges, gauge) {
+		if !slices.Contains(healthGauges, gauge) && !slices.Contains(p.gauges, gauge) {
 			hidden++
 		}
 	}

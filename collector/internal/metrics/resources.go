@@ -15,10 +15,32 @@ var resourceGauges = gaugeGroup{
 		workloadTotalGauge("workload_resource_requested", "What the specs of the workload's pods ask for, placed or not.", requested),
 		workloadTotalGauge("workload_resource_allocated", "What nodes have granted the workload's placed pods.", allocated),
 		workloadTotalGauge("workload_resource_reserved", "What the scheduler charges for the workload's placed pods.", reserved),
+		{
+			name:   "workload_resource_template",
+			help:   "What the workload's pods would ask for if they were made anew. Present only while that differs from what they ask for now, outside a rollout. It needs the kinds that the conditions collector watches.",
+			labels: []string{"resource", "unit"},
+			perWorkload: func(v *verdicts, out *samples) {
+				for _, amount := range v.Resources.Template {
+					out.add(cluster.InUnit(amount.Name, amount.Value), amount.Name, cluster.Unit(amount.Name))
+				}
+			},
+		},
 		nodeTotalGauge("workload_node_resource_requested", "What the specs of the node's pods ask for.", requested),
 		nodeTotalGauge("workload_node_resource_allocated", "What the node has granted its pods.", allocated),
 		nodeTotalGauge("workload_node_resource_reserved", "What the scheduler charges for the node's pods.", reserved),
 		nodeTotalGauge("workload_node_resource_allocatable", "What the node offers to pods.", func(t derive.Total) int64 { return t.Allocatable }),
+		{
+			name:   "workload_domain_resource_free",
+			help:   "What is unreserved on a failure domain's nodes that are Ready and not cordoned.",
+			labels: []string{"topology_key", "domain", "resource", "unit"},
+			perScrape: func(s *Scrape, out *samples) {
+				for _, room := range s.rooms {
+					for _, free := range room.Free {
+						out.add(cluster.InUnit(free.Name, free.Allocatable), room.Key, room.Domain, free.Name, cluster.Unit(free.Name))
+					}
+				}
+			},
+		},
 		driftGauge("workload_container_resource_requested", "What the container's spec asks for. Present only while requested, allocated and actual differ.",
 			func(d cluster.ContainerDrift) int64 { return d.Requested }),
 		driftGauge("workload_container_resource_allocated", "What the node has granted the container. Present only while requested, allocated and actual differ.",

@@ -19,18 +19,21 @@ type Input struct {
 	// Health has an entry in CustomSynced for each custom resource that was asked for.
 	Health watch.Health
 	Store  *cluster.Store
-	// Reports and ReportsNode choose what this exporter publishes. ReportsNode is nil if no node's total is known.
-	Reports     func(*cluster.Workload) bool
-	ReportsNode func(name string) bool
+	// These choose what this exporter publishes. InShard takes the name of a node or a domain, and is nil if some of their pods are unseen.
+	Reports          func(*cluster.Workload) bool
+	ReportsNamespace func(name string) bool
+	InShard          func(name string) bool
 }
 
 // Scrape is one evaluation of the cluster.
 type Scrape struct {
 	Input
-	publisher *Publisher
-	workloads []verdicts
-	nodes     []nodeVerdicts
-	runs      []collectorRun
+	publisher    *Publisher
+	workloads    []verdicts
+	nodes        []nodeVerdicts
+	rooms        []derive.DomainRoom
+	unusedClaims []*cluster.Claim
+	runs         []collectorRun
 }
 
 type nodeVerdicts struct {
@@ -57,8 +60,11 @@ func (p *Publisher) Scrape(input Input) *Scrape {
 	}
 	for _, group := range p.groups {
 		start := time.Now()
-		if group == &resourceGauges && world.Known.Has(cluster.KindPod) && input.ReportsNode != nil {
+		if group == &resourceGauges && world.Known.Has(cluster.KindPod) && input.InShard != nil {
 			result.judgeNodes()
+		}
+		if group == &volumeGauges && input.InShard != nil {
+			result.unusedClaims = slices.DeleteFunc(derive.UnusedClaims(world.View), func(claim *cluster.Claim) bool { return !input.ReportsNamespace(claim.Namespace) })
 		}
 		result.runs = append(result.runs, collectorRun{group.name, time.Since(start), group.needs&^world.Known == 0})
 	}
@@ -120,8 +126,10 @@ func errorKind(workload *cluster.Workload) cluster.Kind {
 
 func (s *Scrape) judgeNodes() {
 	s.nodes = make([]nodeVerdicts, 0, len(s.World.Nodes.List)/s.publisher.settings.TotalShards)
-	for i, totals := range derive.NodeTotals(s.World.View) {
-		if name := s.World.Nodes.List[i].Name; s.ReportsNode(name) {
+	all := derive.NodeTotals(s.World.View)
+	s.rooms = slices.DeleteFunc(derive.RoomByDomain(s.World.View, all), func(room derive.DomainRoom) bool { return !s.InShard(room.Domain) })
+	for i, totals := range all {
+		if name := s.World.Nodes.List[i].Name; s.InShard(name) {
 			s.nodes = append(s.nodes, nodeVerdicts{subject{values: [3]string{name}}, totals})
 		}
 	}

@@ -39,36 +39,52 @@ var topologyGauges = gaugeGroup{
 			help:   "Ready pods in each domain that holds one of the workload's pods or a node eligible for them.",
 			labels: []string{"topology_key", "domain"},
 			perWorkload: func(v *verdicts, out *samples) {
-				for _, layout := range v.Topology.Layouts {
+				for _, layout := range v.ownLayouts() {
 					for _, domain := range layout.Domains {
 						out.add(float64(domain.Ready), layout.Key, domain.Name)
 					}
 				}
 			},
 		},
+		domainGauge("workload_topology_unavailable_pods", "Pods that are not available, in the domain that they are in or that a volume ties them to. Present only when above 0.",
+			func(domain derive.DomainPods) int { return domain.Unavailable }),
+		domainGauge("workload_topology_outdated_pods", "Pods in each domain that are not of the latest template. Present only when above 0.",
+			func(domain derive.DomainPods) int { return domain.Outdated }),
 		{
 			name:   "workload_topology_surviving_pods",
 			help:   "Ready pods that are left if the workload's fullest domain is lost.",
 			labels: []string{"topology_key"},
 			perWorkload: func(v *verdicts, out *samples) {
-				for _, layout := range v.Topology.Layouts {
+				for _, layout := range v.ownLayouts() {
 					out.add(float64(layout.Surviving), layout.Key)
 				}
 			},
 		},
 		{
 			name:   "workload_topology_disrupted_domains",
-			help:   "Domains in which the workload has an unready or terminating pod.",
+			help:   "Domains in which the workload has an unready, crash-looping or terminating pod, apart from the planned starts of a scale-up or a rollout.",
 			labels: []string{"topology_key"},
 			perWorkload: func(v *verdicts, out *samples) {
-				for _, layout := range v.Topology.Layouts {
-					out.add(float64(layout.Disrupted), layout.Key)
+				for _, layout := range v.ownLayouts() {
+					addDisrupted(layout, out)
+				}
+			},
+		},
+		{
+			name:   "workload_group_disrupted_domains",
+			help:   "Domains in which any member of a group is disrupted.",
+			labels: []string{"topology_key"},
+			perWorkload: func(v *verdicts, out *samples) {
+				if v.Workload.Members != nil {
+					for _, layout := range v.Topology.Layouts {
+						addDisrupted(layout, out)
+					}
 				}
 			},
 		},
 		{
 			name: "workload_topology_max_disrupted_domains",
-			help: "Domains that may be disrupted at once: the annotation workload-exporter/max-disrupted-domains, else 1 for a StatefulSet.",
+			help: "Domains that may be disrupted at once: the annotation workload-exporter/max-disrupted-domains, else 1 for a StatefulSet or a custom kind whose own pods have claims.",
 			perWorkload: func(v *verdicts, out *samples) {
 				if limit := v.Topology.MaxDisrupted; limit != nil {
 					out.add(float64(*limit))
@@ -89,7 +105,7 @@ var topologyGauges = gaugeGroup{
 			help:   "Ready pods in the domain that has over half but not all of a StatefulSet or a pod-owning custom kind, if there are domains enough to avoid that.",
 			labels: []string{"topology_key", "domain"},
 			perWorkload: func(v *verdicts, out *samples) {
-				for _, layout := range v.Topology.Layouts {
+				for _, layout := range v.ownLayouts() {
 					if layout.Majority != nil {
 						out.addPositive(layout.Majority.Ready, layout.Key, layout.Majority.Name)
 					}
@@ -97,4 +113,30 @@ var topologyGauges = gaugeGroup{
 			},
 		},
 	},
+}
+
+// ownLayouts is empty for a group, so that no sum counts a pod twice.
+func (v *verdicts) ownLayouts() []derive.Layout {
+	if v.Workload.Members != nil {
+		return nil
+	}
+	return v.Topology.Layouts
+}
+
+func addDisrupted(layout derive.Layout, out *samples) {
+	if !layout.Unsure {
+		out.add(float64(layout.Disrupted), layout.Key)
+	}
+}
+
+func domainGauge(name, help string, read func(derive.DomainPods) int) *gauge {
+	return &gauge{name: name, help: help, labels: []string{"topology_key", "domain"}, perWorkload: func(v *verdicts, out *samples) {
+		for _, layout := range v.ownLayouts() {
+			for _, domain := range layout.Domains {
+				if !layout.Unsure {
+					out.addPositive(read(domain), layout.Key, domain.Name)
+				}
+			}
+		}
+	}}
 }

@@ -9,14 +9,14 @@ import (
 
 var volumeGauges = gaugeGroup{
 	name:  "volumes",
-	help:  "the state of StatefulSets' volume claims",
+	help:  "the state of volume claims",
 	needs: cluster.Kinds(cluster.KindPod, cluster.KindNode, cluster.KindStatefulSet, cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass),
 	judge: func(world *simulate.World, v *verdicts) { v.Volumes = derive.VolumesOf(world.View, v.Workload) },
 	gauges: []*gauge{
 		&conditionGauge,
 		{
 			name:   "workload_volume_claims",
-			help:   "The StatefulSet's claims by state. Bound is always present, the others when above 0.",
+			help:   "The claims of a StatefulSet, or of a custom kind's own pods, by state. Bound is always present, the others when above 0.",
 			labels: []string{"template", "state"},
 			perWorkload: perTemplate(func(claims *derive.TemplateClaims, out *samples) {
 				for state := range placement.ClaimStateCount {
@@ -43,6 +43,16 @@ var volumeGauges = gaugeGroup{
 			perWorkload: perTemplate(func(claims *derive.TemplateClaims, out *samples) {
 				out.add(float64(claims.OrphanedBytes), claims.Name)
 			}),
+		},
+		{
+			name:   "workload_volume_unused_bytes",
+			help:   "Capacity of a bound claim that no pod mounts and no workload's template names. It needs the kinds that the conditions collector watches.",
+			labels: []string{"namespace", "persistentvolumeclaim"},
+			perScrape: func(s *Scrape, out *samples) {
+				for _, claim := range s.unusedClaims {
+					out.add(float64(claim.Capacity), claim.Namespace, claim.Name)
+				}
+			},
 		},
 	},
 }

@@ -37,6 +37,8 @@ func (Lacks) Cause() cluster.Cause { return cluster.CauseInsufficientResources }
 type capacityIndex struct {
 	ledgers    []*ledger
 	advertised map[string]bool
+	// resizing holds the pods that are being resized, by node.
+	resizing map[int32][]*cluster.PodInfo
 }
 
 func (x *capacityIndex) count(s *State, pod *cluster.PodInfo, delta int32) {
@@ -256,6 +258,58 @@ func (s *State) Measure(obstacles []Obstacle) {
 			obstacles[i].Reason = lacks
 		}
 	}
+}
+
+// ResizeInTheWay returns a pod whose unfinished resize reserves the room that would let another pod have its node, or nil.
+func (s *State) ResizeInTheWay(pod *cluster.PodInfo) (found *cluster.PodInfo) {
+	index := indexOf[capacityIndex](s)
+	if index.resizing == nil {
+		index.resizing = map[int32][]*cluster.PodInfo{}
+		for other := range s.bound() {
+			if other.Resize != nil && other.Node != cluster.NoNode {
+				index.resizing[other.Node] = append(index.resizing[other.Node], other)
+			}
+		}
+	}
+	if len(index.resizing) == 0 {
+		return nil
+	}
+	otherwiseOpen := s.nodes.Every()
+	for _, rule := range rules {
+		if rule != &capacityRule {
+			rule.narrow(s, pod, otherwiseOpen)
+		}
+	}
+	for node := range otherwiseOpen.All() {
+		if found = resizeThatCrowdsOut(s, pod, node, index.resizing[node]); found != nil {
+			break
+		}
+	}
+	return found
+}
+
+func resizeThatCrowdsOut(s *State, pod *cluster.PodInfo, node int32, resizing []*cluster.PodInfo) (oldest *cluster.PodInfo) {
+	all, fits := ledgerOf(s, everyPriority), len(resizing) > 0
+	visitNeeds(pod.Resources, func(need cluster.Amount) {
+		if fits = fits && all.free[need.Name] != nil; !fits || all.free[need.Name][node] >= need.Value {
+			return
+		}
+		free := all.free[need.Name][node]
+		for _, other := range resizing {
+			for i, usage := range other.Resources.Usage {
+				if held := s.Reserved(&other.Resources.Usage[i]) - min(usage.Requested, usage.Allocated); usage.Name == need.Name && held > 0 {
+					if free += held; oldest == nil || cluster.CompareAge(other, oldest) < 0 {
+						oldest = other
+					}
+				}
+			}
+		}
+		fits = free >= need.Value
+	})
+	if !fits {
+		return nil
+	}
+	return oldest
 }
 
 // FitsAnEmptyNode reports whether any eligible node has that much of a resource in all.

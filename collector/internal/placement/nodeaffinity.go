@@ -8,7 +8,7 @@ import (
 
 var nodeAffinityRule = rule{
 	cause: cluster.CauseNoEligibleNode, applies: always, filter: keepSelected, explain: explainSelector,
-	confines: func(_ *State, pod *cluster.PodInfo) bool { return pod.Pin != "" || namesNodes(pod.Placement.Nodes) },
+	confines: func(_ *State, pod *cluster.PodInfo) bool { return NamesNodes(pod) },
 }
 
 // Pinned closes every node but the one that the pod names.

@@ -23,6 +23,8 @@ func hasPorts(pod *cluster.PodInfo) bool { return len(pod.Placement.Ports) > 0 }
 type PortHeld struct {
 	Port   cluster.Port
 	Holder cluster.ID
+	// ByRun is set if the holder will end by itself.
+	ByRun bool
 }
 
 // Cause implements Reason.
@@ -143,7 +145,7 @@ type PortHolders map[PortHeld][]int32
 func (s *State) AddPortHolders(found PortHolders, pod *cluster.PodInfo, among cluster.SharedNodeSet) {
 	add := func(port cluster.Port, holder *cluster.PodInfo, node int32) {
 		if among.Has(node) {
-			key := PortHeld{port, holder.Holder()}
+			key := PortHeld{port, holder.Holder(), holder.IsRun()}
 			found[key] = append(found[key], node)
 		}
 	}

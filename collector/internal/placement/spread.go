@@ -75,6 +75,18 @@ func (s *State) Skew(pod *cluster.PodInfo, constraint *cluster.Spread, labels cl
 	return counts.most - counts.least
 }
 
+// SelectsNoPod reports whether a constraint counts neither the pod itself nor any other, so that it has never held.
+func (s *State) SelectsNoPod(pod *cluster.PodInfo, constraint *cluster.Spread) bool {
+	selector := spreadSelector(pod, constraint)
+	return len(selector) == 0 || !selector.Matches(*pod.Labels) && countSpread(s, pod, constraint, selector).most == 0
+}
+
+// SkewOf counts these pods over the domains of a constraint, in place of those that it selects.
+func (s *State) SkewOf(pods []*cluster.PodInfo, pod *cluster.PodInfo, constraint *cluster.Spread) int {
+	counts := countAmong(pods, s.nodes.Domains(constraint.Key), spreadNodes(s, &pod.PodSpec, constraint, new(cluster.NodeSetBuffer)), constraint)
+	return counts.most - counts.least
+}
+
 func spreadSelector(pod *cluster.PodInfo, constraint *cluster.Spread) cluster.Selector {
 	return constraint.Selector.Narrowed(constraint.MatchLabelKeys, cluster.In, *pod.Labels)
 }
@@ -99,8 +111,12 @@ func countSpread(s *State, pod *cluster.PodInfo, constraint *cluster.Spread, sel
 		}
 		few = many.pods
 	}
+	return countAmong(few, domains, nodes, constraint)
+}
+
+func countAmong(pods []*cluster.PodInfo, domains *cluster.Domains, nodes cluster.NodeSet, constraint *cluster.Spread) spreadCounts {
 	held := make([]int32, 0, usualPods)
-	for _, match := range few {
+	for _, match := range pods {
 		if !match.Terminating() && nodes.Has(match.Node) {
 			held = append(held, domains.Of(match.Node))
 		}

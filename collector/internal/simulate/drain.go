@@ -15,6 +15,7 @@ type run struct {
 	order order
 
 	workloads map[*cluster.Workload]*tracked
+	groups    map[*cluster.Workload]*Effect
 	// waiting holds the workloads that have a pod without a node.
 	waiting []*tracked
 	// tight is set once the scheduler has had so little choice that its order may matter.
@@ -31,7 +32,7 @@ func play(w *World, scenario Scenario, bystanders []*cluster.Workload, chosen or
 	defer w.rollback(w.fork())
 	set(w, &w.measures, true)
 	w.steps = stepsPerPod * (len(w.Pods) + len(w.Nodes.List))
-	r := &run{w: w, order: chosen, workloads: map[*cluster.Workload]*tracked{}, result: Result{Stuck: w.Nodes.None()}}
+	r := &run{w: w, order: chosen, workloads: map[*cluster.Workload]*tracked{}, groups: map[*cluster.Workload]*Effect{}, result: Result{Stuck: w.Nodes.None()}}
 	for _, workload := range bystanders {
 		r.track(workload)
 		r.workloads[workload].bystander = true
@@ -53,12 +54,19 @@ func play(w *World, scenario Scenario, bystanders []*cluster.Workload, chosen or
 	for _, workload := range r.workloads {
 		if !workload.bystander {
 			r.result.Effects = append(r.result.Effects, workload.conclude(r))
+			if workload.group != nil {
+				r.result.Groups = append(r.result.Groups, workload.group)
+			}
 		}
 	}
-	slices.SortFunc(r.result.Effects, func(a, b *Effect) int { return a.Workload.Compare(b.Workload.ID) })
+	slices.SortFunc(r.result.Effects, compareEffects)
+	slices.SortFunc(r.result.Groups, compareEffects)
+	r.result.Groups = slices.Compact(r.result.Groups)
 	r.result.Finished = !w.exhausted()
 	return r
 }
+
+func compareEffects(a, b *Effect) int { return a.Workload.Compare(b.Workload.ID) }
 
 // podsOn returns the pods that a drain would evict from the nodes, and starts to follow their workloads.
 func (r *run) podsOn(nodes []int32) (pods []*cluster.PodInfo) {

@@ -23,6 +23,8 @@ type Result struct {
 	Stuck cluster.NodeSet
 	// Effects is sorted by workload.
 	Effects []*Effect
+	// Groups has the sums of each group that has a member among them, in order.
+	Groups []*Effect
 	// Finished is false if the steps ran out, so that the rest says nothing.
 	Finished bool
 }
@@ -38,7 +40,9 @@ type Effect struct {
 	// Shortage says why it ends with fewer pods, or why the budget that blocks it does not recover.
 	Shortage *Shortage
 	// LastAvailable is set if it has no available pod at some moment, and is the one that went last.
-	LastAvailable  *cluster.PodInfo
+	LastAvailable *cluster.PodInfo
+	// GroupServes is set for a member of a group that has an available pod throughout.
+	GroupServes    bool
 	DependsOnOrder bool
 	Unmodelled     placement.Unmodelled
 }
@@ -148,6 +152,6 @@ func (w *World) WhatIf(scenario Scenario) Result {
 			}
 		}
 	}
-	slices.SortFunc(result.Effects, func(a, b *Effect) int { return a.Workload.Compare(b.Workload.ID) })
+	slices.SortFunc(result.Effects, compareEffects)
 	return result
 }

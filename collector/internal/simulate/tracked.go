@@ -30,6 +30,8 @@ type tracked struct {
 	// stranded is a pod that has a node but cannot start there.
 	stranded    *cluster.PodInfo
 	preemptedBy *cluster.Workload
+	// group is shared by the members of one.
+	group *Effect
 }
 
 func (r *run) track(workload *cluster.Workload) {
@@ -38,7 +40,7 @@ func (r *run) track(workload *cluster.Workload) {
 		return
 	}
 	t := &tracked{Effect: Effect{Workload: workload, Desired: len(workload.Pods)}}
-	r.workloads[workload] = t
+	r.workloads[workload], t.group = t, r.trackGroup(workload.Group)
 	if controller := workload.Controller; controller != nil && controller.Job == nil && controller.Kind != cluster.KindDaemonSet {
 		t.Desired = controller.Desired()
 	}
@@ -64,7 +66,16 @@ func (r *run) track(workload *cluster.Workload) {
 	t.enqueue(r)
 }
 
-func (t *tracked) available(r *run, pod *cluster.PodInfo) bool { return pod.Available(r.w.Now, 0) }
+// trackGroup returns nil for nil, and for a group that cannot be counted.
+func (r *run) trackGroup(group *cluster.Workload) *Effect {
+	sums := derive.GroupOf(r.w.View, group)
+	if sums != nil && r.groups[group] == nil {
+		r.groups[group] = &Effect{Workload: group, Desired: sums.Desired, Before: sums.Available, After: sums.Available, Least: sums.Available}
+	}
+	return r.groups[group]
+}
+
+func (t *tracked) available(r *run, pod *cluster.PodInfo) bool { return derive.AtWork(r.w.View, pod) }
 
 func (t *tracked) noteReady(pod *cluster.PodInfo, ready bool) {
 	if number, numbered := derive.OrdinalOf(pod.Name); t.unready != nil && numbered {
@@ -92,6 +103,10 @@ func (t *tracked) count(r *run, pod *cluster.PodInfo, change int) {
 	t.noteReady(pod, change > 0 && derive.IsHealthy(pod))
 	if t.available(r, pod) {
 		t.After += change
+		if group := t.group; group != nil {
+			group.After = max(0, group.After+change)
+			group.Least = min(group.Least, group.After)
+		}
 		if t.Least = min(t.Least, t.After); t.After == 0 && t.LastAvailable == nil {
 			t.LastAvailable = pod
 		}
@@ -105,7 +120,7 @@ func (t *tracked) successor(r *run, pod *cluster.PodInfo) *cluster.PodInfo {
 		spec.Resources = controller.Template.Resources // a resize in place goes with the pod
 	}
 	next := r.w.Placement.NewPod(t.Workload, pod.Name, spec)
-	next.Parent, next.Phase, next.Ready = pod.Parent, cluster.PhaseRunning, true
+	next.Owner, next.Parent, next.Phase, next.Ready = pod.Owner, pod.Parent, cluster.PhaseRunning, true
 	if pod.Placed() && r.w.Nodes.Ready.Has(r.w.Nodes.Index(pod.NodeName)) && !t.available(r, pod) {
 		next.Phase, next.Ready = pod.Phase, false
 	}
@@ -121,7 +136,7 @@ func (t *tracked) replace(r *run, pod *cluster.PodInfo) {
 	r.w.delete(pod)
 	switch {
 	case pod.Terminating():
-	case t.Workload.Name == "":
+	case t.Workload.Name == "", pod.IsLoneRun():
 		t.gone = cmp.Or(t.gone, pod)
 	default:
 		t.create(r, pod)
@@ -159,7 +174,7 @@ func (t *tracked) terminate(r *run, pod *cluster.PodInfo) {
 	r.w.refund(pod) // once its grace period is over
 	workload := t.Workload
 	keepsIdentity := workload.Type == cluster.KindStatefulSet.Type() || !cluster.IsBuiltInType(workload.Type) && len(workload.Children) == 0
-	if keepsIdentity {
+	if keepsIdentity || pod.IsLoneRun() {
 		t.gone = cmp.Or(t.gone, pod)
 	} else {
 		t.create(r, pod)
@@ -254,5 +269,6 @@ func (t *tracked) conclude(r *run) *Effect {
 	if t.NotEvicted == 0 && t.After < t.Before {
 		t.Shortage = t.shortage(r)
 	}
+	t.GroupServes = t.group != nil && t.group.Least > 0
 	return &t.Effect
 }

@@ -66,7 +66,7 @@ func (s scope) worst(ranks string) string {
 }
 
 var runLooks = map[string]look{
-	"7": {"Missed its schedule", orange}, "6": {"Running too long", orange}, "5": {"Last run failed", orange}, "4": {"Waiting for a pod", yellow},
+	"8": {"Stalled", orange}, "7": {"Missed its schedule", orange}, "6": {"Running too long", orange}, "5": {"Last run failed", orange}, "4": {"Waiting for a pod", yellow},
 	"3": {"Suspended", slate}, "2": {"Running", blue}, "1": {"Between runs", slate},
 }
 
@@ -79,10 +79,13 @@ func runs(in scope) string {
 const isBatch, isCronJob = `workload_type=~"job|cronjob"`, `workload_type="cronjob"`
 
 func runsListing(in scope) listing {
-	unfinished := in.series("workload_condition", isBatch, oneOf("condition", "Failed", "Waiting", "Suspended", "Running")) + " == 1"
+	// The Jobs of one origin have its workload_type, so only their problem shows that they are Jobs.
+	failed, stalled := in.series("workload_problem", raising("WorkloadJobFailed")), in.series("workload_problem", raising("WorkloadJobStalled"))
+	unfinished := anyOfThese(in.series("workload_condition", isBatch, oneOf("condition", "Failed", "Suspended"))+" == 1",
+		in.series("workload_condition", oneOf("condition", "Waiting", "Running"))+" == 1", failed)
 	return listing{
 		title: "Schedules and Jobs", description: "Every CronJob, and each Job that has not succeeded, worst first.", subject: workloads,
-		numbers: []number{{title: "State", width: 170, expression: in.worst(runs(in)), looks: runLooks}},
+		numbers: []number{{title: "State", width: 170, expression: in.worst(anyOfThese("8 * "+stalled+"^0", "5 * "+failed+"^0", runs(in))), looks: runLooks}},
 		empty:   neutral("No CronJobs or unfinished Jobs", in.looked()),
 		hasRows: in.narrow("("+anyOfThese(unfinished, in.series(everyWorkload, isCronJob))+")", everyWorkload),
 	}

@@ -53,7 +53,7 @@ func quantitiesListing(in scope, r resource) listing {
 
 func resourceListing(r resource, by subject, labels string) listing {
 	panel := listing{
-		title: r.title + " by " + strings.ToLower(by.title), description: threeQuantities, subject: by,
+		title: r.title + " by " + strings.ToLower(by.title), description: threeQuantities, subject: by, subjectWidth: 420,
 		empty: neutral("No pod requests any", inNamespaces.looked(off("resources"))),
 	}
 	for _, quantity := range quantities {
@@ -77,6 +77,32 @@ func nodeListing(r resource) listing {
 	}
 }
 
+func roomListing(r resource) listing { return freeByDomain(r, r.matcher()) }
+
+func deviceListing() listing {
+	panel := freeByDomain(resource{title: "Devices"}, `resource=~".+/.+"`)
+	panel.texts = []text{{label: "resource", title: "Device"}}
+	return panel
+}
+
+func freeByDomain(r resource, matcher string) listing {
+	return listing{
+		title: r.title + " left by zone", description: "What is unreserved on the Ready, uncordoned nodes of each failure domain, the tightest first. One pod needs its share on a single node.",
+		subject: subject{"Domain", "domain"}, ascending: true,
+		numbers: []number{{title: "Free", bar: blue, unit: r.unit, expression: fmt.Sprintf("max by (cluster, domain, resource) (%s)", inClusters.series("workload_domain_resource_free", matcher))}},
+		empty:   neutral("No node in a domain offers any", inClusters.looked(off("resources"))),
+	}
+}
+
+func driftListing(in scope, r resource) listing {
+	anew, now := r.of(in, "template"), r.of(in, "requested")
+	return listing{
+		title: r.title + " that differs from the template", description: "Workloads whose pods were resized or changed at admission, and what the template would give them.", subject: workloads,
+		numbers: []number{{title: "From the template", width: 160, unit: r.unit, expression: anew}, {title: "Requested now", width: 140, unit: r.unit, expression: now}},
+		empty:   neutral("No pod differs from its template", in.looked(off("resources"), off("conditions"))),
+	}
+}
+
 func notGranted(r resource, looked string) *stat.PanelBuilder {
 	gap := fmt.Sprintf("sum(%s - %s > 0)", r.of(inNamespaces, "requested"), r.of(inNamespaces, "allocated"))
 	return faults(r.title+" not granted", "Requested but not allocated: pods that are unplaced or waiting to grow.", gap, yellow, looked).Unit(r.unit)
@@ -95,6 +121,8 @@ func resources() board {
 				faults("Stuck resizes", "Workloads with a pod whose in-place resize does not finish.", count(in.problems(raising("WorkloadResizeStuck"))), orange, looked),
 				notGranted(cpu, looked), notGranted(memory, looked), dataTile()),
 			rowOf(7, findingsTable{in, "Resizes that are stuck", "In-place resizes that do not finish.", []string{"WorkloadResizeStuck"}, allClear("No stuck resizes", looked)}),
+			rowOf(6, roomListing(cpu), roomListing(memory)),
+			rowOf(6, deviceListing()),
 			rowOf(9, resourceListing(cpu, workloads, workloadLabels)),
 			rowOf(9, resourceListing(memory, workloads, workloadLabels)),
 			rowOf(8, resourceListing(cpu, namespaces, "cluster, namespace")),
@@ -108,6 +136,7 @@ func resources() board {
 				numbers: []number{{title: "Age", width: 110, unit: units.Seconds, expression: age}},
 				empty:   neutral("No pod is being resized", looked),
 			}),
+			rowOf(6, driftListing(in, cpu), driftListing(in, memory)),
 			rowOf(7, stack("Resizes by state", "Pods in each state of a resize.", counts("state", resizes, looked)).
 				Overrides(lineColours(map[string]string{"Proposed": grey, "InProgress": blue, "Deferred": yellow, "Infeasible": orange, "Error": red}))),
 		},

@@ -18,7 +18,7 @@ func risks() board {
 			rowOf(9, deadlocksListing(in, "At this rollout or the next")),
 			rowOf(9, findingsTable{in, "At the next drain", "PodDisruptionBudgets that block a drain, or will.", alertsOfGroup("drain"), allClear("No budget blocks a drain", budgets)}),
 			rowOf(12, placementListing(in, "If a node or zone is lost")),
-			rowOf(10, spreadMatrix{in}),
+			rowOf(10, spreadMatrix(in)),
 		},
 	}
 }

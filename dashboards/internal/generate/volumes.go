@@ -17,13 +17,18 @@ func volumes() board {
 	}
 	unusable, pending := oneOf("state", "Missing", "Lost", "Stranded", "Terminating"), `state="Pending"`
 	orphaned := in.gauge("workload_volume_orphaned_bytes", "template")
+	unused := fmt.Sprintf("max by (cluster, namespace, persistentvolumeclaim) (%s)", in.series("workload_volume_unused_bytes"))
+	usersSeen := in.looked(off("volumes"), off("conditions"))
+	const whatIsUnused = "Bound claims that no pod mounts and no workload's template names."
 	return board{
-		name: "volumes", title: "Volumes", description: "The real state of StatefulSets' volume claims.", variables: anyNamespace(),
+		name: "volumes", title: "Volumes", description: "The real state of volume claims, and the storage that is wasted.", variables: anyNamespace(),
 		rows: []row{
 			rowOf(tileHeight,
-				faults("Missing or lost claims", "Claims that are Missing, Lost, Stranded or Terminating.", inStates(unusable), red, looked),
+				faults("Unusable claims", "Claims that are Missing, Lost, Stranded or Terminating.", inStates(unusable), red, looked),
 				faults("Pending claims", "Claims that should have a volume by now. Those that wait for their first pod do not count.", inStates(pending), orange, looked),
 				faults("Orphaned storage", "Capacity of claims whose ordinal is outside their StatefulSet's range.", "sum("+orphaned+" > 0)", yellow, looked).Unit(units.BytesIEC),
+				faults("Unused claims", whatIsUnused, count(unused), yellow, usersSeen),
+				faults("Unused storage", whatIsUnused, "sum("+unused+")", yellow, usersSeen).Unit(units.BytesIEC),
 				dataTile()),
 			rowOf(10, findingsTable{in, "Claims in trouble", "Claims that are unusable, do not grow or were left behind.",
 				[]string{"WorkloadVolumeClaimUnusable", "WorkloadVolumeResizeStuck", "WorkloadVolumeClaimOrphaned"}, allClear("No claim is unusable, stuck or orphaned", looked)}),
@@ -38,6 +43,12 @@ func volumes() board {
 				empty: allClear("Every wanted claim is bound", looked),
 			}),
 			rowOf(7, listing{
+				title: "Claims that nothing uses", description: whatIsUnused + " Check that the data is not wanted before you delete one.", subject: subject{"Namespace", "namespace"},
+				texts:   []text{{label: "persistentvolumeclaim", title: "Claim"}},
+				numbers: []number{{title: "Storage", width: 240, bar: yellow, unit: units.BytesIEC, expression: unused}},
+				empty:   allClear("Every bound claim has a user", usersSeen),
+			}),
+			rowOf(7, listing{
 				title: "Orphaned claims", description: "Storage left behind by scaling down.", subject: workloads, texts: []text{{label: "template", title: "Template"}},
 				numbers: []number{
 					{title: "Storage", width: 240, bar: yellow, unit: units.BytesIEC, expression: "(" + orphaned + " > 0)"},
@@ -45,7 +56,7 @@ func volumes() board {
 				},
 				empty: allClear("No orphaned storage", looked),
 			}),
-			rowOf(7, stack("Claims by state", "All StatefulSets' claims.", counts("state", in.gauge("workload_volume_claims", "template, state"), looked))),
+			rowOf(7, stack("Claims by state", "The claims of StatefulSets, and of custom kinds that own their pods.", counts("state", in.gauge("workload_volume_claims", "template, state"), looked))),
 		},
 	}
 }

@@ -16,6 +16,9 @@ func workload() board {
 	in := inWorkload
 	looked := in.looked()
 	total := func(metric string) string { return "sum(" + in.gauge(metric, "") + ")" }
+	replicas := func(state string) string {
+		return anyOfThese(total("workload_replicas_"+state), total("workload_group_replicas_"+state))
+	}
 	readyByDomain := sumBy("cluster, topology_key, domain", in.gauge("workload_topology_ready_pods", "topology_key, domain"))
 	findings := allFindings(in, "Findings", "This workload's alerts and findings, worst first.")
 
@@ -28,7 +31,7 @@ func workload() board {
 		},
 		rows: []row{
 			rowOf(tileHeight, statusTile(in), stateTile(in),
-				podsTile(total("workload_replicas_available"), total("workload_replicas_desired")),
+				podsTile(replicas("available"), replicas("desired")),
 				coloured("Restarts", "Whether its containers crash-loop or keep restarting, or its pods keep being evicted.",
 					"max("+restarts(in)+")", restartLooks, neutral("No repeated restarts", looked)),
 				coloured("Schedule", "The state of a Job or CronJob.", "max("+runs(in)+")", runLooks, neutral("None", looked)),
@@ -46,12 +49,12 @@ func workload() board {
 					line{firstOf(fmt.Sprintf("group by (cause) (%s)", in.series("workload_finding_info")), setLabel(in.looked(off("findings")), "cause", "No finding")), "{{cause}}"})),
 			rowOf(8,
 				graph("Replicas", "Outdated pods are not of the latest template.", units.Short,
-					line{total("workload_replicas_desired"), "desired"}, line{total("workload_replicas_available"), "available"}, line{total("workload_replicas_outdated"), "outdated"}).Decimals(0),
+					line{replicas("desired"), "desired"}, line{replicas("available"), "available"}, line{total("workload_replicas_outdated"), "outdated"}).Decimals(0),
 				stack("Unavailable pods by cause", "Why its pods are not available.", counts("cause", in.gauge("workload_unavailable_pods", "cause"), looked)),
 				stack("Ready pods by domain", "How its pods moved between failure domains. A pod counts once for each topology key.", line{sumBy("topology_key, domain", readyByDomain), "{{domain}}"})),
 			rowOf(8, resourceGraph(in, cpu), resourceGraph(in, memory)),
 			rowOf(6, reasonListing(in), listing{
-				title: "Claims", description: "A StatefulSet's volume claims. Other kinds have none.", subject: subject{"Template", "template"},
+				title: "Claims", description: "The claims of a StatefulSet, or of a custom kind that owns its pods.", subject: subject{"Template", "template"},
 				texts:   []text{{label: "state", title: "State", width: 140}},
 				numbers: []number{{title: "Claims", width: 90, expression: sumBy("cluster, template, state", in.gauge("workload_volume_claims", "template, state"))}},
 				empty:   neutral("No claim templates", in.looked(off("volumes"))),
@@ -69,6 +72,7 @@ func statusTile(in scope) *stat.PanelBuilder {
 		outcome{anyOfThese("absent("+blindness+" == 0)", doubts), look{"Cannot tell", purple}},
 		outcome{collectorsMissing, look{"Some checks are off", slate}},
 		outcome{in.series(everyWorkload), look{allIsWell, green}},
+		outcome{`workload_group_replicas_desired{namespace="$namespace", workload="$workload"}`, look{"See its members", slate}},
 		outcome{"vector(1)", look{"No such workload", grey}})
 }
 
@@ -87,7 +91,7 @@ func stateTile(in scope) *stat.PanelBuilder {
 	for _, state := range states {
 		outcomes = append(outcomes, outcome{in.is(state.text), state})
 	}
-	return verdict("State", "The worst of its conditions. One-shot pods have none.", append(outcomes, outcome{in.looked(), look{"No condition", slate}})...)
+	return verdict("State", "The worst of its conditions. Runs that no Job owns, and groups that serve, have none.", append(outcomes, outcome{in.looked(), look{"No condition", slate}})...)
 }
 
 func conditionsTimeline(in scope) *statetimeline.PanelBuilder {

@@ -27,7 +27,14 @@ func zones() board {
 				topologyTile(in, "Disrupted across domains", "Workloads with unready pods in more domains than they tolerate.", red, "WorkloadDisruptedAcrossDomains"),
 				dataTile()),
 			rowOf(11, placementListing(in, "Badly spread workloads")),
-			rowOf(11, spreadMatrix{in}),
+			rowOf(11, rolloutMatrix(in)),
+			rowOf(7,
+				stack("Outdated pods by domain", "A rollout that goes zone by zone empties one band after another.", counts("domain", inDomains(in, "outdated"), looked)),
+				stack("Unavailable pods by domain", "A pod without a node counts where its volume is.", counts("domain", inDomains(in, "unavailable"), looked))),
+			rowOf(6, groupListing(in, looked)),
+			rowOf(6, roomListing(cpu), roomListing(memory)),
+			rowOf(6, deviceListing()),
+			rowOf(11, spreadMatrix(in)),
 			rowOf(7,
 				listing{
 					title: "If a domain is lost", description: "The ready pods in each domain, and the workloads that have none elsewhere.", subject: subject{"Domain", "domain"},
@@ -56,6 +63,23 @@ func zones() board {
 				empty: neutral("No spread constraints", looked),
 			}),
 		},
+	}
+}
+
+func inDomains(in scope, state string) string {
+	return in.gauge("workload_topology_"+state+"_pods", "topology_key, domain")
+}
+
+func groupListing(in scope, looked string) listing {
+	available, desired := in.gauge("workload_group_replicas_available", ""), in.gauge("workload_group_replicas_desired", "")
+	return listing{
+		title: "Groups", description: "Services that are made of several workloads, the least available first.", subject: workloads, ascending: true,
+		numbers: []number{
+			{title: "Share available", width: 220, bar: blue, unit: units.PercentUnit, expression: fmt.Sprintf("clamp_max(%s / (%s > 0), 1)", available, desired)},
+			{title: "Available", width: 110, expression: available}, {title: "Desired", width: 100, expression: desired},
+			{title: "Disrupted domains", width: 170, expression: in.gauge("workload_group_disrupted_domains", "")},
+		},
+		empty: neutral("No groups", looked),
 	}
 }
 

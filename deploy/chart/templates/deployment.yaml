@@ -63,6 +63,9 @@ spec:
             {{- range .Values.teamKeys }}
             - {{ printf "--team.key=%s" . | quote }}
             {{- end }}
+            {{- range .Values.groupKeys }}
+            - {{ printf "--group.key=%s" . | quote }}
+            {{- end }}
             {{- if .Values.nodesFixed }}
             - --nodes.fixed
             {{- end }}

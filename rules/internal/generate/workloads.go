@@ -105,7 +105,7 @@ func alertRule(alert *table.Alert, c table.Case) rule {
 	return rule{
 		Alert: alert.Name, Expr: spelledOut(expression), For: duration(alert.Wait), KeepFiringFor: duration(keepFiringFor),
 		Labels:      map[string]string{"severity": severity},
-		Annotations: annotations{fmt.Sprintf(alert.Summary, subject), description(alert, c), runbook(alert.Name)},
+		Annotations: annotations{strings.Replace(alert.Summary, "%s", subject, 1), description(alert, c), runbook(alert.Name)},
 	}
 }
 

@@ -20,21 +20,38 @@ func WriteExplanation(out io.Writer, story *collector.Explanation, style Style) 
 	p := &page{style: style}
 	p.heading(story.String())
 	p.line(1, "", standing(story))
+	if story.Group != "" {
+		p.line(1, "", "It is a member of group "+story.Group+", which pages in its place.")
+	}
 	p.conditions(story)
 	for _, found := range story.Findings {
 		p.heading("Finding on " + found.Topic + ": " + found.Cause)
 		p.advice(1, found.Advice)
+	}
+	if len(story.Members) > 0 {
+		p.heading("Members")
+	}
+	for _, member := range story.Members {
+		p.line(1, "", fmt.Sprintf("%s: %d of %d available, %d outdated.", member, member.Available, member.Desired, member.Outdated))
 	}
 	p.pods(story)
 	if len(story.Domains) > 0 {
 		p.heading("Ready pods by domain")
 	}
 	for _, domains := range story.Domains {
-		var counts []string
-		for _, name := range slices.Sorted(maps.Keys(domains.ReadyPods)) {
-			counts = append(counts, fmt.Sprintf("%d in %s", domains.ReadyPods[name], name))
+		p.line(1, "", fmt.Sprintf("%s: %s. The loss of the fullest leaves %d.", domains.Key, byDomain(domains.ReadyPods), domains.Surviving))
+		if len(domains.UnavailablePods) > 0 {
+			p.line(2, "", "Unavailable: "+byDomain(domains.UnavailablePods)+".")
 		}
-		p.line(1, "", fmt.Sprintf("%s: %s. The loss of the fullest leaves %d.", domains.Key, someOf(counts), domains.Surviving))
+		if len(domains.OutdatedPods) > 0 {
+			p.line(2, "", "Outdated: "+byDomain(domains.OutdatedPods)+".")
+		}
+	}
+	if len(story.Template) > 0 {
+		p.heading("Its pods differ from their template")
+	}
+	for _, name := range slices.Sorted(maps.Keys(story.Template)) {
+		p.line(1, "", "Made anew, they would ask for "+story.Template[name]+" "+name+" in all.")
 	}
 	if len(story.Claims) > 0 {
 		p.heading("Claims")
@@ -54,6 +71,14 @@ func WriteExplanation(out io.Writer, story *collector.Explanation, style Style) 
 	return err
 }
 
+func byDomain(pods map[string]int) string {
+	var counts []string
+	for _, name := range slices.Sorted(maps.Keys(pods)) {
+		counts = append(counts, fmt.Sprintf("%d in %s", pods[name], name))
+	}
+	return someOf(counts)
+}
+
 func notSeen(names []string) string {
 	if len(names) == 0 {
 		return ""
@@ -63,7 +88,7 @@ func notSeen(names []string) string {
 
 func standing(story *collector.Explanation) string {
 	text := counted(story.Available, "pod") + " available"
-	if story.Desired != nil {
+	if story.Desired != nil && !story.DesiredIsGuessed {
 		text = fmt.Sprintf("%d of %s available", story.Available, counted(*story.Desired, "pod"))
 	}
 	if story.Outdated > 0 {
@@ -75,7 +100,9 @@ func standing(story *collector.Explanation) string {
 		return unjudged
 	case !story.Judged:
 		return fmt.Sprintf("%s seen, %d available. %s", counted(story.Available+len(story.Pods), "pod"), story.Available, unjudged)
-	case len(story.Findings) == 0:
+	case story.DesiredIsGuessed:
+		return text + ". How many it wants is not read, so a missing pod would not show: see --custom-workload."
+	case len(story.Findings) == 0 && (story.Members == nil || len(story.Pods) == 0):
 		return text + ". It has no finding."
 	}
 	return text + "."
@@ -98,6 +125,9 @@ func (p *page) conditions(story *collector.Explanation) {
 	var sentences []string
 	for _, condition := range story.Conditions {
 		if !condition.Holds || slices.Contains([]string{"Available", "Operational", "Running"}, condition.Name) {
+			continue
+		}
+		if story.DesiredIsGuessed && condition.Name == "Complete" {
 			continue
 		}
 		if running && condition.Name == "Progressing" { // they hold together, and this one has the time

@@ -31,6 +31,7 @@ func WriteOutcome(out io.Writer, outcome *collector.Outcome, style Style) error 
 	p.workloads("These end with fewer pods", short)
 	p.workloads("These may end with fewer pods", uncertain)
 	p.workloads("These lose every pod for a while, and come back", interrupted)
+	p.workloads("Their groups, as a whole", outcome.Groups)
 	p.WriteString("\n")
 	unharmed := len(outcome.Workloads) - len(blocking) - len(short) - len(uncertain) - len(interrupted)
 	p.line(0, faint, fmt.Sprintf("Of %s affected, %d came through unharmed. DaemonSets and static pods are left out. As of %s.%s",
@@ -49,7 +50,9 @@ func (p *page) answer(outcome *collector.Outcome, uncertain int) {
 		if workload.FallsShort() {
 			mendable, unmendable = mendable || workload.UnlessNodesAreAdded, unmendable || !workload.UnlessNodesAreAdded
 		}
-		if workload.LeastAvailable == 0 && workload.AvailableBefore > 0 {
+	}
+	for _, workload := range slices.Concat(outcome.Workloads, outcome.Groups) {
+		if workload.LeastAvailable == 0 && workload.AvailableBefore > 0 && workload.Group == "" {
 			outages++
 		}
 	}

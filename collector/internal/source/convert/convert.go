@@ -119,7 +119,7 @@ func workloadType(apiVersion, kindName string) string {
 		return kind.Type()
 	}
 	name := strings.ToLower(kindName)
-	if cluster.IsBuiltInType(name) || name == cluster.TypeBarePod || name == cluster.TypeStaticPod {
+	if cluster.IsBuiltInType(name) || name == cluster.TypeBarePod || name == cluster.TypeStaticPod || name == cluster.TypeGroup {
 		name += "." + cluster.APIGroup(apiVersion)
 	}
 	return shared(cluster.LabelValue(name, cluster.MaxNameBytes))

@@ -2,6 +2,7 @@ package convert
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // the image has no zone files
@@ -19,10 +20,17 @@ func job(object *batchv1.Job) cluster.Record {
 	record := controller(cluster.KindJob, &object.ObjectMeta, object.Generation, &spec.Template)
 	record.Replicas = parallelism(spec)
 	run := &cluster.Job{
-		Started:      Time(status.StartTime),
-		FinishedPods: status.Succeeded + status.Failed,
-		Suspended:    ptr.Deref(spec.Suspend, false) || ptr.Deref(spec.Parallelism, 1) == 0,
-		ManagedAway:  ptr.Deref(spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName,
+		Started:           Time(status.StartTime),
+		FinishedPods:      status.Succeeded + status.Failed,
+		Suspended:         ptr.Deref(spec.Suspend, false) || ptr.Deref(spec.Parallelism, 1) == 0,
+		ManagedAway:       ptr.Deref(spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName,
+		ActiveDeadline:    cluster.Seconds(ptr.Deref(spec.ActiveDeadlineSeconds, 0)),
+		FailedIndexes:     indexRanges(ptr.Deref(status.FailedIndexes, "")),
+		Gang:              ptr.Deref(spec.CompletionMode, "") == batchv1.IndexedCompletion && record.Replicas == ptr.Deref(spec.Completions, 0) && status.Succeeded == 0,
+		AwaitsTermination: ptr.Deref(spec.PodReplacementPolicy, "") == batchv1.Failed,
+	}
+	if record.Owner == nil {
+		run.NamePrefix = shared(cluster.LabelValue(strings.TrimRight(object.GenerateName, "-."), cluster.MaxNameBytes))
 	}
 	record.Job = run
 	if !run.ManagedAway {
@@ -46,6 +54,21 @@ func job(object *batchv1.Job) cluster.Record {
 		run.Settled = cluster.Earliest(run.Settled, Time(&condition.LastTransitionTime))
 	}
 	return record
+}
+
+// indexRanges reads a list such as "1,3-5". One index is enough to fail a Job, so it stops after the first few.
+func indexRanges(text string) (ranges []cluster.IndexRange) {
+	const few = 16
+	for part := range strings.SplitSeq(text, ",") {
+		from, to, _ := strings.Cut(part, "-")
+		first, firstErr := strconv.Atoi(from)
+		last, lastErr := strconv.Atoi(cmp.Or(to, from))
+		if firstErr != nil || lastErr != nil || len(ranges) == few {
+			break
+		}
+		ranges = append(ranges, cluster.IndexRange{First: first, Last: last})
+	}
+	return ranges
 }
 
 func parallelism(spec *batchv1.JobSpec) int32 {

@@ -42,7 +42,8 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 		Priority:      ptr.Deref(spec.Priority, 0),
 		NeverPreempts: ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever,
 		ClaimsDevices: len(spec.ResourceClaims) > 0,
-		OneShot:       runsToCompletion(spec),
+		Run:           runsToCompletion(spec) && !slices.ContainsFunc(spec.Containers, reportsReadiness),
+		HostNetwork:   spec.HostNetwork,
 		HasDeadline:   spec.ActiveDeadlineSeconds != nil,
 	}
 	if spec.SchedulerName != corev1.DefaultSchedulerName {
@@ -50,7 +51,7 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 	}
 
 	content := filterIdentity(spec.NodeSelector, required).text(rules.PriorityClass, rules.Scheduler).
-		numbers(int64(rules.Priority), bit(rules.NeverPreempts), bit(rules.ClaimsDevices), bit(rules.OneShot), bit(rules.HasDeadline)).
+		numbers(int64(rules.Priority), bit(rules.NeverPreempts), bit(rules.ClaimsDevices), bit(rules.Run), bit(rules.HostNetwork), bit(rules.HasDeadline)).
 		numbers(int64(len(spec.Tolerations)), int64(len(spec.TopologySpreadConstraints)), int64(len(affinity)), int64(len(antiAffinity)))
 	addTolerations(content, spec.Tolerations)
 	for i := range spec.TopologySpreadConstraints {
@@ -76,6 +77,13 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 
 func runsToCompletion(spec *corev1.PodSpec) bool {
 	return spec.RestartPolicy == corev1.RestartPolicyOnFailure || spec.RestartPolicy == corev1.RestartPolicyNever
+}
+
+// injectedProxies are the containers that service meshes and the like add to a pod, with a probe of their own.
+var injectedProxies = []string{"istio-proxy", "linkerd-proxy", "consul-dataplane", "envoy", "envoy-sidecar", "kuma-sidecar", "daprd"}
+
+func reportsReadiness(container corev1.Container) bool {
+	return container.ReadinessProbe != nil && !slices.Contains(injectedProxies, container.Name)
 }
 
 func bit(set bool) int64 {

@@ -15,6 +15,7 @@ func podStatus(object *corev1.Pod, record *cluster.Pod) *cluster.PodStatus {
 	var found cluster.PodStatus
 	if record.Placed() {
 		found.Containers = troubledContainers(object, record.Ready)
+		found.PartlyDone = !record.Ready && record.IsRun() && partlyDone(object)
 		for _, container := range found.Containers {
 			if container.Reported != cluster.CauseNone && (found.Reported == cluster.CauseNone || container.Reported < found.Reported) {
 				found.Reported = container.Reported
@@ -27,10 +28,18 @@ func podStatus(object *corev1.Pod, record *cluster.Pod) *cluster.PodStatus {
 	if record.Terminating() {
 		found.Finalizers = slices.Clone(object.Finalizers)
 	}
-	if found.Reported == cluster.CauseNone && found.NominatedNode == "" && len(found.Containers)+len(found.Finalizers) == 0 {
+	if found.Reported == cluster.CauseNone && found.NominatedNode == "" && !found.PartlyDone && len(found.Containers)+len(found.Finalizers) == 0 {
 		return cluster.PlainStatus
 	}
 	return new(found)
+}
+
+func partlyDone(object *corev1.Pod) bool {
+	statuses := object.Status.ContainerStatuses
+	done := func(status corev1.ContainerStatus) bool {
+		return status.State.Terminated != nil && status.State.Terminated.ExitCode == 0
+	}
+	return slices.ContainsFunc(statuses, done) && !slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool { return !status.Ready && !done(status) })
 }
 
 // failure reads why a finished pod failed, if the kubelet refused or evicted it, or if it is a Job's.

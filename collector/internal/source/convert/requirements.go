@@ -65,7 +65,7 @@ func newRequirements(object *corev1.Pod, totals quantities, reserved, reservedBy
 	// Quotas bound the limits of these three only.
 	standard := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
 	maps.DeleteFunc(limits, func(name corev1.ResourceName, _ resource.Quantity) bool { return !slices.Contains(standard, name) })
-	requirements := &cluster.ResourceRequirements{Limits: amounts(limits), Truncated: len(names) > cluster.MaxResources}
+	requirements := &cluster.ResourceRequirements{Declared: declaredRequests(&object.Spec), Limits: amounts(limits), Truncated: len(names) > cluster.MaxResources}
 	if requirements.Truncated {
 		last := names[cluster.MaxResources-len(standard)-1]
 		names = slices.DeleteFunc(names, func(name corev1.ResourceName) bool { return name > last && !slices.Contains(standard, name) })
@@ -82,6 +82,31 @@ func newRequirements(object *corev1.Pod, totals quantities, reserved, reservedBy
 	return requirements
 }
 
+// declaredRequests leaves out a container's request where the pod has one of its own, since only that is charged.
+func declaredRequests(spec *corev1.PodSpec) (requests []cluster.Request) {
+	var podLevel corev1.ResourceList
+	add := func(container string, list corev1.ResourceList) {
+		for _, amount := range amounts(list) {
+			if _, overridden := podLevel[corev1.ResourceName(amount.Name)]; !overridden && len(requests) < mostDrifts {
+				requests = append(requests, cluster.Request{Container: shared(container), Amount: amount})
+			}
+		}
+	}
+	if spec.Resources != nil {
+		add("", spec.Resources.Requests)
+		podLevel = spec.Resources.Requests
+	}
+	for i := range spec.Containers {
+		add(spec.Containers[i].Name, spec.Containers[i].Resources.Requests)
+	}
+	for i := range spec.InitContainers {
+		if container := &spec.InitContainers[i]; isSidecar(container) {
+			add(container.Name, container.Resources.Requests)
+		}
+	}
+	return slices.Clone(requests)
+}
+
 func specTotal(object *corev1.Pod) corev1.ResourceList {
 	return resourcehelper.PodRequests(object, resourcehelper.PodResourcesOptions{})
 }
@@ -93,10 +118,10 @@ func steadyRequirements(object *corev1.Pod) *cluster.ResourceRequirements {
 	spec := &object.Spec
 	content := addAmounts(newIdentity(), spec.Overhead).numbers(int64(len(spec.Containers)), int64(len(spec.InitContainers)))
 	for i := range spec.Containers {
-		addRequirements(content, &spec.Containers[i].Resources)
+		addRequirements(content, &spec.Containers[i].Resources).text(spec.Containers[i].Name)
 	}
 	for i := range spec.InitContainers {
-		addRequirements(content, &spec.InitContainers[i].Resources).numbers(bit(isSidecar(&spec.InitContainers[i])))
+		addRequirements(content, &spec.InitContainers[i].Resources).text(spec.InitContainers[i].Name).numbers(bit(isSidecar(&spec.InitContainers[i])))
 	}
 	if spec.Resources != nil {
 		addRequirements(content, spec.Resources)
@@ -142,7 +167,7 @@ func templateRequirements(spec *corev1.PodSpec) *cluster.ResourceRequirements {
 func withRequests(containers []corev1.Container, requests func(*corev1.Container) corev1.ResourceList) []corev1.Container {
 	copies := make([]corev1.Container, len(containers))
 	for i := range containers {
-		copies[i] = corev1.Container{RestartPolicy: containers[i].RestartPolicy, Resources: corev1.ResourceRequirements{Requests: requests(&containers[i]), Limits: containers[i].Resources.Limits}}
+		copies[i] = corev1.Container{Name: containers[i].Name, RestartPolicy: containers[i].RestartPolicy, Resources: corev1.ResourceRequirements{Requests: requests(&containers[i]), Limits: containers[i].Resources.Limits}}
 	}
 	return copies
 }

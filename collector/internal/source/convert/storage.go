@@ -43,6 +43,7 @@ func claim(object *corev1.PersistentVolumeClaim) cluster.Record {
 		Capacity:     capacity,
 		Terminating:  object.DeletionTimestamp != nil,
 		Requested:    requested,
+		Created:      Time(&object.CreationTimestamp),
 		SelectedNode: shared(object.Annotations[selectedNodeAnnotation]),
 		OnePod:       slices.Contains(object.Spec.AccessModes, corev1.ReadWriteOncePod),
 		Resizing:     capacity > 0 && requested > capacity,

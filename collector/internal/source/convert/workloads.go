@@ -168,7 +168,7 @@ func statefulSet(object *appsv1.StatefulSet) cluster.Record {
 	if spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		record.Strategy.Type = cluster.OnDelete
 	} else if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil {
-		set.Partition = int(ptr.Deref(rolling.Partition, 0))
+		set.Partition, record.Strategy.MaxUnavailable = int(ptr.Deref(rolling.Partition, 0)), budget(rolling.MaxUnavailable, cluster.Budget{})
 	}
 	for i := range spec.VolumeClaimTemplates {
 		set.ClaimTemplates = append(set.ClaimTemplates, spec.VolumeClaimTemplates[i].Name)
@@ -195,7 +195,7 @@ func daemonSet(object *appsv1.DaemonSet) cluster.Record {
 	if spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
 		record.Strategy.Type = cluster.OnDelete
 	} else if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil {
-		record.Strategy.MaxSurge = budget(rolling.MaxSurge, cluster.Budget{})
+		record.Strategy.MaxSurge, record.Strategy.MaxUnavailable = budget(rolling.MaxSurge, cluster.Budget{}), budget(rolling.MaxUnavailable, cluster.Budget{})
 	}
 	record.StatusPods, record.StatusReady = object.Status.CurrentNumberScheduled, object.Status.NumberReady
 	// No controller writes a status without a generation, or with more nodes scheduled than desired.

@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -22,6 +23,9 @@ func (c *client) discover(ctx context.Context) error {
 	if err := c.describe(ctx, &group, c.resource.Group); err != nil {
 		return err
 	}
+	if len(group.Versions) == 0 {
+		return fmt.Errorf("%w: %w", errNotInstalled, c.notFound())
+	}
 	// A group's preferred version need not hold all of its resources.
 	for _, version := range slices.Insert(group.Versions, 0, group.PreferredVersion) {
 		var served metav1.APIResourceList
@@ -36,6 +40,13 @@ func (c *client) discover(ctx context.Context) error {
 			return nil
 		}
 	}
+	return c.notFound()
+}
+
+// errNotInstalled is for a whole API group, so that a slip in a resource's name still shows as a gap.
+var errNotInstalled = errors.New("its operator is not installed")
+
+func (c *client) notFound() error {
 	return &apierrors.StatusError{ErrStatus: metav1.Status{
 		Code: http.StatusNotFound, Reason: metav1.StatusReasonNotFound,
 		Message: fmt.Sprintf("the cluster has no resource with the plural name %s in the group %s", c.resource.Resource, c.resource.Group),

@@ -1,7 +1,9 @@
 package watch
 
 import (
+	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -55,7 +57,7 @@ func (f *follower) failed(err error) time.Duration {
 	if reason == ReasonUnreachable {
 		f.dialer.CloseAll()
 	} else {
-		f.health.refuse(declined || reason == ReasonForbidden)
+		f.health.refuse(declined || reason == ReasonForbidden, errors.Is(err, errNotInstalled))
 	}
 	if f.sampledVersion = ""; reason == ReasonExpired {
 		f.version = ""
@@ -78,7 +80,7 @@ func (f *follower) failed(err error) time.Duration {
 
 func (f *follower) log(reason string, err error) {
 	message, details := "Cannot list or watch; retrying", []any{"reason", reason}
-	grant := []any{"grant", "list and watch on " + f.permission()}
+	level, grant := slog.LevelWarn, []any{"grant", "list and watch on " + f.permission()}
 	switch {
 	case errors.Is(err, errRestored):
 		f.logger.Warn("The server's resource version has gone back, as it does when etcd is restored; listing again")
@@ -94,10 +96,13 @@ func (f *follower) log(reason string, err error) {
 		message, details = "Missing permission: the verdicts that need it are withheld until it is granted", grant
 	case f.kind.Optional() && apierrors.IsNotFound(err):
 		message, details = "Going on without an optional resource until it is installed", nil
+		if errors.Is(err, errNotInstalled) {
+			level = slog.LevelInfo
+		}
 	}
 	if f.streak.logged != message+reason {
 		f.streak.logged = message + reason
-		f.logger.Warn(message, append(details, "err", err)...)
+		f.logger.Log(context.Background(), level, message, append(details, "err", err)...)
 	}
 }
 

@@ -15,29 +15,30 @@ type liveness struct {
 	failingSince time.Time
 	forbidden    bool
 	settled      bool
+	notInstalled bool
 }
 
 type livenessState struct {
-	synced, settled bool
-	lastContact     time.Time
+	synced, settled, notInstalled bool
+	lastContact                   time.Time
 }
 
 // confirm notes that the records are complete and the watch is alive.
 func (l *liveness) confirm() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.lastContact, l.forbidden, l.settled = time.Now(), false, true
+	l.lastContact, l.forbidden, l.settled, l.notInstalled = time.Now(), false, true, false
 }
 
 // refuse notes an error that the server itself gave. One kind that keeps
 // failing must not hold back the first verdicts on the others for ever.
-func (l *liveness) refuse(forbidden bool) {
+func (l *liveness) refuse(forbidden, notInstalled bool) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.failingSince.IsZero() {
 		l.failingSince = time.Now()
 	}
-	l.forbidden = l.forbidden || forbidden
+	l.forbidden, l.notInstalled = l.forbidden || forbidden, notInstalled
 	l.settled = l.settled || forbidden || time.Since(l.failingSince) > l.staleAfter
 }
 
@@ -45,7 +46,7 @@ func (l *liveness) read() livenessState {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	fresh := !l.lastContact.IsZero() && time.Since(l.lastContact) < l.staleAfter
-	return livenessState{synced: fresh && !l.forbidden, settled: l.settled, lastContact: l.lastContact}
+	return livenessState{synced: fresh && !l.forbidden, settled: l.settled, notInstalled: l.notInstalled && l.lastContact.IsZero(), lastContact: l.lastContact}
 }
 
 // silenceLimit is how long a watch may be quiet before it is reopened. At the

@@ -27,6 +27,8 @@ type Health struct {
 	LastContact [cluster.KindCount]time.Time
 	// CustomSynced says the same as Synced of each watched custom resource, by its name and group.
 	CustomSynced map[string]bool
+	// NotInstalled names those whose API group the cluster has never had, so that there is nothing to see.
+	NotInstalled []string
 }
 
 // New prepares watches. A resource is stale when the server has not been heard on it for staleAfter.
@@ -74,6 +76,9 @@ func (w *Watcher) Health() Health {
 		if custom, isCustom := follower.table.(*customTable); isCustom {
 			custom.publish(state.synced)
 			health.CustomSynced[custom.resource.String()] = state.synced
+			if state.notInstalled {
+				health.NotInstalled = append(health.NotInstalled, custom.resource.String())
+			}
 		}
 		if !follower.kind.Optional() {
 			allSettled, anyRequired, anyListed = allSettled && state.settled, true, anyListed || !state.lastContact.IsZero()

@@ -88,7 +88,7 @@ func allButAllocation() fields {
 
 func allButSharedSpec() fields {
 	container := drop("Command", "Args", "Env", "EnvFrom", "VolumeMounts", "VolumeDevices",
-		"LivenessProbe", "ReadinessProbe", "StartupProbe", "Lifecycle", "SecurityContext")
+		"LivenessProbe", "StartupProbe", "Lifecycle", "SecurityContext").within("ReadinessProbe", allBut[corev1.Probe]())
 	return allBut[corev1.Pod]("Spec").within("Spec", drop(ownPodFields...).
 		within("SecurityContext", nil).within("EphemeralContainers", nil).
 		within("Containers", container).within("InitContainers", container))

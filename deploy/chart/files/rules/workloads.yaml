@@ -20,6 +20,7 @@ groups:
           and on (cluster, namespace, workload_type, workload) (
             max_over_time(workload_replicas_available[10m]) > 0
             unless ignoring (instance, pod) min_over_time(workload_replicas_desired[10m]) == 0
+            or max_over_time(workload_group_replicas_available[10m]) * min_over_time(workload_group_replicas_desired[10m]) > 0
           )
         labels:
           group: workloads
@@ -102,7 +103,7 @@ groups:
           description: |-
             {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
             {{ $f := printf "workload_finding_info{%s,problem='PodsFailing'}" $w -}}
-            {{ range printf "min(workload_replicas_available{%s})" $w | query }}{{ .Value }} of {{ printf "%.0f" $value }} pod{{ if ne $value 1.0 }}s{{ end }} available. {{ end }}{{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+            {{ range printf "min(workload_replicas_available{%s} or workload_group_replicas_available{%s})" $w $w | query }}{{ .Value }} of {{ $value }} pods available. {{ end }}{{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloadmostlydown
       - alert: WorkloadRolloutDeadlocked
         expr: |-
@@ -192,7 +193,7 @@ groups:
           topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team, severity) (
             workload_problem{problem="PodsUnavailable", severity!="none"} or workload:known_problems:max{problem="PodsUnavailable", severity!="none"}
           ))
-          unless on (cluster, namespace, workload_type, workload) ALERTS{alertstate="firing", alertname=~"WorkloadDown|WorkloadMostlyDown"}
+          unless on (cluster, namespace, workload_type, workload) ALERTS{alertstate="firing", alertname=~"WorkloadDown|WorkloadMostlyDown|WorkloadVolumeClaimUnusable"}
         for: 15m
         keep_firing_for: 5m
         labels:
@@ -295,7 +296,7 @@ groups:
       - record: workload:seen_problems:max
         expr: |-
           max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource) (
-            workload_problem{problem=~"JobFailed|JobOverdue|JobWaiting|ScheduleMissed"}
+            workload_problem{problem=~"JobFailed|JobOverdue|JobStalled|JobWaiting|ScheduleMissed"}
           )
         labels:
           group: jobs
@@ -331,6 +332,23 @@ groups:
             {{ $f := printf "workload_finding_info{%s,problem='PodsFailing'}" $w -}}
             {{ range printf "max(time()-workload_condition_since_timestamp_seconds{%s,condition='Waiting'})" $w | query }}No pod has run for {{ humanizeDuration .Value | reReplaceAll "( 0h)?( 0m)? [0-9]+s$" "" }}. {{ end }}{{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloadjobwaiting
+      - alert: WorkloadJobStalled
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team, severity) (
+            workload_problem{problem="JobStalled", severity!="none"} or workload:known_problems:max{problem="JobStalled", severity!="none"}
+          ))
+          unless on (cluster, namespace, workload_type, workload) ALERTS{alertstate="firing", alertname="WorkloadJobWaiting"}
+        for: 1m
+        keep_firing_for: 5m
+        labels:
+          severity: '{{ or $labels.severity "warning" }}'
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} runs, but cannot finish.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
+            {{ $f := printf "workload_finding_info{%s,problem='JobStalled'}" $w -}}
+            {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadjobstalled
       - alert: WorkloadJobFailed
         expr: |-
           topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team, severity) (
@@ -341,7 +359,7 @@ groups:
         labels:
           severity: '{{ or $labels.severity "warning" }}'
         annotations:
-          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} has failed.'
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} has failed{{ if gt $value 1.0 }} {{ printf "%.0f" $value }} times{{ end }}.'
           description: |-
             {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
             {{ $f := printf "workload_finding_info{%s,problem='JobFailed'}" $w -}}
@@ -368,7 +386,7 @@ groups:
           topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team, severity) (
             workload_problem{problem="ScheduleMissed", severity!="none"} or workload:known_problems:max{problem="ScheduleMissed", severity!="none"}
           ))
-          unless on (cluster, namespace, workload_type, workload) ALERTS{alertstate="firing", alertname=~"WorkloadJobWaiting|WorkloadJobFailed|WorkloadJobOverdue"}
+          unless on (cluster, namespace, workload_type, workload) ALERTS{alertstate="firing", alertname=~"WorkloadJobWaiting|WorkloadJobStalled|WorkloadJobFailed|WorkloadJobOverdue"}
         for: 1m
         keep_firing_for: 5m
         labels:
