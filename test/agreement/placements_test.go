@@ -128,7 +128,7 @@ func (w *world) provision() {
 		if node.Labels[zone] == "" {
 			key = ""
 		}
-		volume := newVolume(claim.Namespace+"-"+claim.Name, corev1.ReadWriteOnce, key, node.Labels[zone])
+		volume := newVolume("pvc-"+string(claim.UID), corev1.ReadWriteOnce, key, node.Labels[zone])
 		volume.Spec.StorageClassName = *claim.Spec.StorageClassName
 		volume.Spec.ClaimRef = &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
 		if _, err := controlplane.Create(w.ctx, w.Client, volume); !apierrors.IsAlreadyExists(err) {
