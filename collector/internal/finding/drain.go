@@ -9,7 +9,7 @@ import (
 
 func drainFinding(w Writer, drain *derive.Drain) Finding {
 	if len(drain.Blocked) == 0 {
-		return eviction(w, "Its pods could never be evicted", drain.Strict)
+		return eviction(w, choose(drain.Strict[0].Uncounted, "Its pods cannot be evicted", "Its pods could never be evicted"), drain.Strict)
 	}
 	return blockedPod(w, drain.Blocked[0], "the cordoned node "+drain.Blocked[0].NodeName, drain.BlockedBy)
 }
