@@ -2,6 +2,7 @@ package collector
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -104,6 +105,17 @@ func TestGroupsThatServe(t *testing.T) {
 			workload_problem{problem="Down"} 2
 			workload_problem{severity="warning"} none`
 	})
+}
+
+func TestAPodThatOutlivesItsMemberDoesNotSilenceTheGroup(t *testing.T) {
+	w, c := newWatched(t), threeNodes()
+	sets, pods := zonalGroup(c)
+	for _, pod := range slices.Concat(pods...) {
+		pod.Unready(minute)
+	}
+	w.put(c.Objects...)
+	w.delete(sets[0].StatefulSet)
+	check(t, text(t, w.Exporter), ofGroup("Down", 4))
 }
 
 func TestGroupsOfRuns(t *testing.T) {

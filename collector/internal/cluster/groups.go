@@ -47,7 +47,7 @@ func (j *joiner) addGroups(stale []*Controller) {
 	}
 	members := map[ID][]*Workload{}
 	for _, workload := range j.inOrder {
-		if name := lastNames[workload]; name != "" || workload.serves() {
+		if name := lastNames[workload]; name != "" || workload.serves(!j.watched || len(stale) > 0) {
 			if id := (ID{workload.Namespace, TypeGroup, cmp.Or(name, j.groupNameOf(workload))}); id.Name != "" {
 				members[id] = append(members[id], workload)
 			}
@@ -64,11 +64,12 @@ func (j *joiner) addGroups(stale []*Controller) {
 	}
 }
 
-func (w *Workload) serves() bool {
+// serves counts pods without their controller only if that may be unseen. Otherwise it is gone, and they are on their way out.
+func (w *Workload) serves(mayBeUnseen bool) bool {
 	if w.Controller != nil {
 		return !w.HasJobs()
 	}
-	return w.Name != "" && slices.ContainsFunc(w.Pods, func(pod *PodInfo) bool { return !pod.IsRun() })
+	return mayBeUnseen && w.Name != "" && slices.ContainsFunc(w.Pods, func(pod *PodInfo) bool { return !pod.IsRun() })
 }
 
 // groupOfRuns returns nil if there is no name, or if a group that serves has it.

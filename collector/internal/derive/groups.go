@@ -52,8 +52,13 @@ func sumMembers(v *View, workload *cluster.Workload) *Group {
 }
 
 func leads(member *cluster.Workload) bool {
-	controller := member.Controller
-	return controller != nil && controller.Template != nil && controller.Template.Labels.Get("leaderworkerset.sigs.k8s.io/worker-index") == "0"
+	isLeader := func(labels *cluster.Labels) bool {
+		return labels.Get("leaderworkerset.sigs.k8s.io/worker-index") == "0"
+	}
+	if controller := member.Controller; controller != nil && controller.Template != nil && isLeader(controller.Template.Labels) {
+		return true
+	}
+	return len(member.Pods) > 0 && isLeader(member.Pods[0].Labels)
 }
 
 // groupLayouts adds up the members' layouts, once for each view.
