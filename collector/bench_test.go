@@ -56,6 +56,7 @@ func BenchmarkScrape(b *testing.B) {
 		{"one-namespace", Scale{OneNamespace: true}, false},
 		{"pending-pods", Scale{PendingPods: 20_000, NearlyFull: true}, false},
 		{"crashing", Scale{Crashing: true}, false},
+		{"dead-zone", Scale{DeadZone: true}, false},
 		{"own-rules", Scale{OwnRules: true}, false},
 		{"own-rules-one-namespace", Scale{OwnRules: true, OneNamespace: true}, false},
 		{"namespace-selector", Scale{NamespaceSelector: true}, false},

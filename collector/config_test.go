@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -40,7 +41,14 @@ func followsFromOthers(line string) bool {
 	return isFinding(line) || strings.HasPrefix(line, "workload_problem") || strings.HasPrefix(line, "workload_routing_info")
 }
 
-func isFinding(line string) bool { return strings.HasPrefix(line, "workload_finding_info") }
+func isFinding(line string) bool {
+	return strings.HasPrefix(line, "workload_finding_info") || strings.HasPrefix(line, "workload_culprit_info")
+}
+
+// blameless leaves out the culprits, which rest on all the evidence there is, as words do.
+func blameless(metrics string) []string {
+	return testkit.Verdicts(regexp.MustCompile(`,culprit_kind="\w+",culprit="[^"]*"`).ReplaceAllString(metrics, ""))
+}
 
 func TestFlagsNarrowTheOutput(t *testing.T) {
 	for name, test := range map[string]struct {
@@ -110,7 +118,7 @@ func TestBadAnnotationFallsBackAndIsLoggedOnce(t *testing.T) {
 }
 
 func TestDumpThatLacksAKind(t *testing.T) {
-	whole := testkit.Verdicts(metricsOf(t, Demo()))
+	whole := blameless(metricsOf(t, Demo()))
 	for kind, want := range map[string]string{
 		"Node":                  `workload_topology_skew none`,
 		"Pod":                   `workload_condition none`,
@@ -135,7 +143,7 @@ func TestDumpThatLacksAKind(t *testing.T) {
 			if missing := exporter.Coverage().MissingKinds; !slices.Equal(missing, []string{kind}) {
 				t.Errorf("coverage lacks %v", missing)
 			}
-			for _, line := range testkit.Verdicts(metrics) {
+			for _, line := range blameless(metrics) {
 				// Pods whose controller is missing are judged by what they show, under the name of their direct owner.
 				byPods := strings.Contains(line, `workload_type="`+strings.ToLower(kind)+`"`) || strings.HasPrefix(line, "workload_unattended_pods")
 				byStatus := kind == "Node" && strings.HasPrefix(line, "workload_problem") && strings.Contains(line, `"daemonset"`)

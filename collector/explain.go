@@ -25,6 +25,7 @@ type Explanation struct {
 	Judged     bool             `json:"judged"`
 	Conditions []Condition      `json:"conditions"`
 	Findings   []Finding        `json:"findings"`
+	Culprits   []Culprit        `json:"culprits,omitempty"`
 	Pods       []PodExplanation `json:"unavailable_pods"`
 	Domains    []Domains        `json:"domains,omitempty"`
 	Claims     []ClaimState     `json:"claims,omitempty"`
@@ -115,6 +116,7 @@ func (x *Exporter) Explain(name string) (*Explanation, error) {
 		Conditions: conditionsOf(status), Findings: detailedFindings(view, found), Pods: explainPods(view, workload, status),
 		Claims: claimsOf(view, found), NotSeen: x.notSeen(view), Group: groupNameOf(workload), DesiredIsGuessed: workload.CountsItsPods(), Template: map[string]string{},
 	}
+	story.Culprits = x.culpritsOf(world, found)
 	if status.Replicated {
 		story.Desired = &status.Desired
 	}

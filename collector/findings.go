@@ -40,6 +40,9 @@ type Finding struct {
 	Pod       string `json:"pod,omitempty"`
 	Container string `json:"container,omitempty"`
 	Node      string `json:"node,omitempty"`
+	// These two name the one thing outside the workload that is at fault, if there is one.
+	CulpritKind string `json:"culprit_kind,omitempty"`
+	Culprit     string `json:"culprit,omitempty"`
 	// WhyNoAlert says why failing pods would have no alert. Whether they have one is up to the rules.
 	WhyNoAlert string `json:"-"`
 }
@@ -56,9 +59,11 @@ func (x *Exporter) Evaluate(metrics io.Writer) (findings []Finding, err error) {
 func detailedFindings(view *derive.View, verdicts *finding.Verdicts) []Finding {
 	findings := []Finding{}
 	for _, found := range finding.NewWriter(view, true).Of(verdicts) {
+		kind, culprit := found.Culprit.Labels()
 		findings = append(findings, Finding{
 			WorkloadID: WorkloadID(verdicts.Workload.ID), Problem: string(found.Problem), Topic: string(found.Topic), TopologyKey: found.TopologyKey,
-			Advice: adviceOf(found), Pod: found.Pod, Container: found.Container, Node: found.Node, WhyNoAlert: finding.WhyNoAlert(verdicts),
+			Advice: adviceOf(found), Pod: found.Pod, Container: found.Container, Node: found.Node, CulpritKind: kind, Culprit: culprit,
+			WhyNoAlert: finding.WhyNoAlert(verdicts),
 		})
 	}
 	return findings

@@ -232,10 +232,10 @@ func TestAnUnsyncedKindOnlyTakesVerdictsAway(t *testing.T) {
 	forRandomClusters(t, func(t *testing.T, c *Cluster, _ *rand.Rand) {
 		w := newWatched(t)
 		w.put(c.Objects...)
-		whole := testkit.Verdicts(text(t, w.Exporter))
+		whole := blameless(text(t, w.Exporter))
 		for kind := range cluster.AllKinds.All() {
 			w.synced = cluster.AllKinds &^ cluster.Kinds(kind)
-			for _, line := range testkit.Verdicts(text(t, w.Exporter)) {
+			for _, line := range blameless(text(t, w.Exporter)) {
 				// A holder is then named by its ReplicaSet, and pods whose cause is unknown are not counted.
 				narrowed := strings.HasPrefix(line, "workload_port_conflict_nodes") && kind == cluster.KindReplicaSet ||
 					strings.HasPrefix(line, "workload_unavailable_pods") && (kind == cluster.KindClaim || kind == cluster.KindVolume)

@@ -93,10 +93,10 @@ func (s *stage) advance(d time.Duration) {
 	}
 }
 
-// alerts returns the episodes of this stage that began before its end and reach somebody.
+// alerts returns the episodes of this stage that began before its end and reach somebody, less the incidents that repeat them.
 func (s *stage) alerts(all []testkit.Episode) []testkit.Episode {
 	return slices.DeleteFunc(slices.Clone(all), func(episode testkit.Episode) bool {
-		return episode.Labels["cluster"] != s.name || episode.From.After(s.clock) || episode.Labels["severity"] == "info"
+		return episode.Labels["cluster"] != s.name || episode.From.After(s.clock) || episode.Labels["severity"] == "info" || episode.Labels["culprit"] != ""
 	})
 }
 

@@ -57,8 +57,7 @@ func (p *play) boot(each time.Duration, pods ...Pod) {
 
 // release gives a Deployment a new template and ReplicaSet.
 func (p *play) release(d *Deployment, options ...Option) {
-	d.Update(options...)
-	d.ReplicaSets[len(d.ReplicaSets)-1].CreationTimestamp = Ago(p.now())
+	d.Update(options...).Began(p.now())
 }
 
 // successor makes the pod that takes the name of a StatefulSet's deleted one.

@@ -14,13 +14,15 @@ import (
 
 // onTheDemo is what each panel shows, as worked out from test/fixture/demo.go. The Workload dashboard is on data/search.
 var onTheDemo = map[string]string{
-	"overview/Critical alerts":              `A 2`,
-	"overview/Warnings":                     `A 18`,
-	"overview/With a finding":               `A 24`,
+	"overview/Culprits":                     `A{culprit="secret payments/db-credentials"} 3; A{culprit="storageclass disk"} 1; A 7`,
+	"overview/Victims":                      `A{workload="payouts",culprit="secret payments/db-credentials"} 3; A{workload="checkout"} none`,
+	"overview/Critical alerts":              `A 4`,
+	"overview/Warnings":                     `A 19`,
+	"overview/With a finding":               `A 27`,
 	"overview/Restarting":                   `A 2`,
 	"overview/Late runs":                    `A 2`,
 	"overview/What is wrong now":            `A{workload="checkout",urgency="critical, firing",says="CrashLoop: "} 6; A{workload="ingress"} 4; A{workload="catalog"} none`,
-	"overview/Firing alerts":                `A{severity="critical"} 2; A{severity="info"} 6`,
+	"overview/Firing alerts":                `A{severity="critical"} 4; A{severity="info"} 6`,
 	"overview/Unavailable pods by cause":    `A{cause="PortConflict"} 4; A{cause="none"} none`,
 	"overview/Workloads by condition":       `A{condition="Suspended"} 2; A{condition="Waiting"} 1; A{condition="Complete"} none`,
 	"overview/Restarts":                     `A{workload="checkout"} 3; A{workload="thumbnails"} 2; A 5`,
@@ -66,10 +68,10 @@ var onTheDemo = map[string]string{
 	"zones/Skew against maxSkew":       `A{workload="web"} 3; B{workload="web"} 4; C{workload="web"} 1; A{workload="catalog"} -1`,
 	"zones/Where rollouts stand":       `A{workload="ingester-zone-a"} none; A{workload="ingester-zone-b"} 3; A{workload="ingester-zone-c"} 2; A{workload="cart",domain="zone-a"} 4; A{workload="cart",domain="zone-b"} 2; A{workload="catalog"} none`,
 	"zones/Outdated pods by domain":    `A{domain="zone-c"} 5`,
-	"zones/Unavailable pods by domain": `A{domain="zone-b"} 3`,
+	"zones/Unavailable pods by domain": `A{domain="zone-b"} 5`,
 	"zones/Groups":                     `B{workload="ingester"} 2; C{workload="ingester"} 3; D{workload="ingester"} 1`,
 	"zones/Survival":                   `A{workload="ledger"} 0; A{workload="postgres"} 0.5; B{workload="web"} 2; C{workload="web"} 6`,
-	"zones/If a domain is lost":        `A{domain="zone-a"} 3; A{domain="zone-b"} 2; A{domain="zone-c"} 3; B{domain="zone-c"} 14`,
+	"zones/If a domain is lost":        `A{domain="zone-a"} 4; A{domain="zone-b"} 2; A{domain="zone-c"} 3; B{domain="zone-c"} 14`,
 	"zones/Ready pods by domain":       `A{domain="zone-c"} 14`,
 
 	"ports/Pods pending on a port":               `A 4`,
@@ -89,8 +91,8 @@ var onTheDemo = map[string]string{
 	"resources/Memory that differs from the template": `empty{says="No pod differs from its template"} 0`,
 	"resources/Resizes":                               `A{pod="postgres-1",state="Infeasible"} 3000`,
 	"resources/Resizes by state":                      `A{state="Infeasible"} 1`,
-	"resources/CPU over time":                         `A 37.1; B 18.6; C 18.6`,
-	"resources/Memory over time":                      `A 43889197056; B 34628173824; C 34628173824`,
+	"resources/CPU over time":                         `A 37.5; B 19; C 19`,
+	"resources/Memory over time":                      `A 44426067968; B 35165044736; C 35165044736`,
 	"resources/CPU by namespace":                      `A{namespace="data"} 14.3; B{namespace="data"} 3.2; C{namespace="data"} 3.2`,
 	"resources/Memory by namespace":                   `A{namespace="monitoring"} 1342177280`,
 	"resources/CPU by workload":                       `A{workload="postgres"} 13; B{workload="postgres"} 2`,
@@ -113,8 +115,8 @@ var onTheDemo = map[string]string{
 // Each zone has two nodes of 8 CPUs and 32Gi that are not cordoned.
 var onSeveralBoards = map[string]string{
 	"Data":                 `A{says="Fresh"} 4`,
-	"CPU left by zone":     `A{domain="zone-c"} 9.4`,
-	"Memory left by zone":  `A{domain="zone-c"} 57982058496`,
+	"CPU left by zone":     `A{domain="zone-c"} 9.3`,
+	"Memory left by zone":  `A{domain="zone-c"} 57847840768`,
 	"Devices left by zone": `A{domain="zone-a",resource="example.com/fpga"} 2; A 6`,
 }
 
@@ -131,7 +133,7 @@ func TestValuesOnTheDemo(t *testing.T) {
 			}{
 				"no cluster label":   {unlabelled, selection{}},
 				"one cluster":        {threeClusters, selection{cluster: "eu"}},
-				"several namespaces": {threeClusters, selection{cluster: "(us|none)", namespace: "(batch|billing|data|edge|monitoring|shop)"}},
+				"several namespaces": {threeClusters, selection{cluster: "(us|none)", namespace: "(batch|billing|data|edge|monitoring|payments|shop)"}},
 			} {
 				series := results(t, test.instant, name, panel, test.chosen)
 				if !strings.HasPrefix(want, "empty") && slices.ContainsFunc(series, func(s testkit.Series) bool { return s.Name == "empty" }) {

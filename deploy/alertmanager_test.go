@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 	"sigs.k8s.io/yaml"
 
+	"github.com/workloadexporter/workload_exporter/rules/table"
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
@@ -76,7 +78,11 @@ func TestExampleInhibitsWhatTheRulesYield(t *testing.T) {
 	for _, rule := range example.Rules {
 		for _, target := range named(rule.Target) {
 			for _, source := range named(rule.Source) {
-				inhibited[target+" yields to "+source] = rule.Equal
+				if source != table.Incident {
+					inhibited[target+" yields to "+source] = rule.Equal
+				} else if !slices.Contains(rule.Source, fmt.Sprintf("problem=%q", table.Named(target).Problem())) {
+					t.Errorf("%v mutes %s, which it does not repeat", rule.Source, target)
+				}
 			}
 		}
 	}

@@ -139,6 +139,8 @@ func TestNoAlertMayWaitLessThanOneThatHoldsItBack(t *testing.T) {
 	}
 	for alerts, accepted := range map[string]bool{
 		`{"WorkloadWillBlockDrain": {"for": "14m59s"}}`:                                        false,
+		`{"WorkloadIncident": {"for": "1m"}}`:                                                  false,
+		`{"WorkloadIncident": {"enabled": false}}`:                                             true,
 		`{"WorkloadWillBlockDrain": {"for": "900s"}}`:                                          true,
 		`{"WorkloadBlocksDrain": {"for": "1h"}, "WorkloadWillBlockDrain": {"for": "60m"}}`:     true,
 		`{"WorkloadBlocksDrain": {"for": "1h"}, "WorkloadWillBlockDrain": {"enabled": false}}`: true,

@@ -75,9 +75,13 @@ func TestEveryAlertHasItsCasesAndItsRunbookEntry(t *testing.T) {
 		if rule.Alert == "" {
 			return
 		}
+		cases, repeats := []string{"firing", "near-miss"}, rule.Alert == table.Incident
+		if repeats {
+			path, cases = "incidents.yaml", []string{"victim", "near-miss"}
+		}
 		_, test, _ := strings.Cut(testkit.Read(t, filepath.Join("tests", path)), "- name: "+rule.Alert)
 		test, _, _ = strings.Cut(test, "- name: ")
-		for _, name := range []string{"firing", "near-miss"} {
+		for _, name := range cases {
 			if !strings.Contains(test, `="`+name+`"`) {
 				t.Errorf("%s has no case %q", rule.Alert, name)
 			}
@@ -89,20 +93,28 @@ func TestEveryAlertHasItsCasesAndItsRunbookEntry(t *testing.T) {
 				t.Errorf("the runbook entry of %s lacks %s", rule.Alert, part)
 			}
 		}
-		if rule.Annotations["runbook"] != "docs/runbook.md#"+strings.ToLower(rule.Alert) || rule.KeepFiringFor == 0 {
+		if rule.Annotations["runbook"] != "docs/runbook.md#"+strings.ToLower(rule.Alert) || (rule.KeepFiringFor == 0) != repeats {
 			t.Errorf("%s lacks its runbook annotation or keep_firing_for", rule.Alert)
 		}
 	})
 }
 
 func TestAnAlertIsHeldBackOnlyByAnEarlierOneThatWaitsNoLonger(t *testing.T) {
-	for _, group := range table.Groups {
-		for i, alert := range group.Alerts {
-			for _, name := range alert.HeldBackBy {
-				if !slices.ContainsFunc(group.Alerts[:i], func(other table.Alert) bool { return other.Name == name && other.Wait <= alert.Wait }) {
-					t.Errorf("%s may not be held back by %s", alert.Name, name)
-				}
+	var earlier []*table.Alert
+	for alert := range table.Alerts {
+		for _, name := range alert.HeldBackBy {
+			if !slices.ContainsFunc(earlier, func(other *table.Alert) bool { return other.Name == name && other.Wait <= alert.Wait }) {
+				t.Errorf("%s may not be held back by %s", alert.Name, name)
 			}
+		}
+		earlier = append(earlier, alert)
+	}
+}
+
+func TestAnAlertWithACulpritIsNamedAfterItsProblem(t *testing.T) {
+	for alert := range table.Alerts {
+		if alert.HasCulprit && (len(alert.Cases) != 1 || alert.Cases[0].Problem != alert.Problem()) {
+			t.Errorf("no incident could repeat %s", alert.Name)
 		}
 	}
 }
@@ -137,12 +149,12 @@ func published() map[string][]string {
 		testkit.Get(collector.New(config)).Describe(descriptors)
 	}
 	close(descriptors)
-	metrics := map[string][]string{"ALERTS": strings.Fields("cluster alertname alertstate namespace workload_type workload topology_key team severity")}
+	metrics := map[string][]string{"ALERTS": strings.Fields("cluster alertname alertstate namespace workload_type workload topology_key team severity problem culprit_kind culprit")}
 	for descriptor := range descriptors {
 		match := regexp.MustCompile(`fqName: "(\w+)".*variableLabels: \{(.*)\}\}`).FindStringSubmatch(descriptor.String())
 		metrics[match[1]] = append(strings.Split(match[2], ","), "cluster", "exported_namespace", "instance", "pod")
 	}
-	for _, record := range []string{table.Inferred, table.Seen, table.Known} {
+	for _, record := range []string{table.Inferred, table.Seen, table.Known, table.HeldCulprits, table.Culprits} {
 		metrics[record] = append(slices.Clone(metrics["workload_problem"]), "group")
 	}
 	for _, record := range []string{table.Synced, table.Expected, table.Unseen} {
@@ -200,7 +212,7 @@ func TestRulesNameOnlyWhatIsPublished(t *testing.T) {
 		expressions := []string{rule.Expr}
 		for _, text := range rule.Annotations {
 			for _, match := range regexp.MustCompile(`printf "([^"]*\{[^"]*)"`).FindAllStringSubmatch(text, -1) {
-				expressions = append(expressions, strings.NewReplacer("%s", `namespace="",workload=""`, "%q", `""`).Replace(match[1]))
+				expressions = append(expressions, strings.NewReplacer("%s", `namespace="",workload=""`, "%q", `""`, "%+q", `""`).Replace(match[1]))
 			}
 			for _, match := range regexp.MustCompile(`[lL]abels\.(\w+)`).FindAllStringSubmatch(text, -1) {
 				if !slices.Contains(allLabels, match[1]) {

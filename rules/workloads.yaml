@@ -48,8 +48,8 @@ groups:
       # One series for each problem, however many replicas report it.
       - record: workload:seen_problems:max
         expr: |-
-          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource) (
-            workload_problem{problem=~"Degraded|DisruptedAcrossDomains|Down|MayNotFit|MostlyDown|NoPodComing|NoPodYet|PodsUnavailable|PortConflict|Restarting|RolloutDeadlocked|RolloutFailed|RolloutNeedsNode|RolloutWillDeadlock|VolumeClaimUnusable|WillNotFit"}
+          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource, culprit_kind, culprit) (
+            workload_problem{problem=~"Degraded|DisruptedAcrossDomains|Down|MostlyDown|NoPodComing|NoPodYet|PodsUnavailable|PortConflict|Restarting|RolloutDeadlocked|RolloutFailed|RolloutNeedsNode|VolumeClaimUnusable"}
             or workload:inferred_problems:max{group="workloads"}
           )
         labels:
@@ -238,6 +238,65 @@ groups:
             {{ $f := printf "workload_finding_info{%s,problem='PodsFailing'}" $w -}}
             It has unready or terminating pods in {{ printf "%.0f" $value }} of its {{ $labels.topology_key }} domains, more than it tolerates. Pause drains and rollouts. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloaddisruptedacrossdomains
+      # An incident keeps its culprit once the problem has ended, and for five minutes while the workload recovers.
+      - record: workload:held_culprits:group
+        expr: |-
+          (
+            workload:culprits:group{group="workloads"} unless on (cluster, namespace, workload_type, workload, problem) workload:known_problems:max{group="workloads"}
+            or workload:culprits:group{group="workloads"} and on (cluster, namespace, workload_type, workload, problem, culprit) max_over_time(workload:known_problems:max{group="workloads"}[5m])
+          ) and on (cluster, namespace, workload_type, workload, problem) ALERTS{alertname="WorkloadIncident"}
+        labels:
+          group: workloads
+      # A new culprit takes over at once, except from a zone, whose nodes come back one by one.
+      - record: workload:culprits:group
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload, problem) (1, group by (cluster, namespace, workload_type, workload, problem, culprit_kind, culprit) (
+            workload:held_culprits:group{group="workloads", culprit_kind="zone"}
+            or on (cluster, namespace, workload_type, workload, problem) workload:known_problems:max{group="workloads", culprit!=""}
+            or on (cluster, namespace, workload_type, workload, problem) workload:held_culprits:group{group="workloads"}
+          ))
+        labels:
+          group: workloads
+      - alert: WorkloadIncident
+        expr: |-
+          max without (alertname, alertstate) (
+            label_replace(ALERTS{alertstate="firing", severity!="info"}, "problem", "$1", "alertname", "Workload(.+)")
+          )
+          * on (cluster, namespace, workload_type, workload, problem) group_left (culprit_kind, culprit) workload:culprits:group{group="workloads"}
+        labels:
+          severity: '{{ $labels.severity }}{{/* of an alert about workloads */}}'
+        annotations:
+          summary: Workloads are failing because of {{ $labels.culprit_kind }} {{ $labels.culprit }}.
+          description: |-
+            {{ $f := printf "workload_culprit_info{cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q,culprit_kind=%+q,culprit=%+q}" $labels.cluster $labels.namespace $labels.workload_type $labels.workload $labels.culprit_kind $labels.culprit -}}
+            {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadincident
+  - name: workload-exporter.predictions
+    rules:
+      # One series for each problem, however many replicas report it.
+      - record: workload:seen_problems:max
+        expr: |-
+          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource, culprit_kind, culprit) (
+            workload_problem{problem=~"MayNotFit|RolloutWillDeadlock|WillNotFit"}
+          )
+        labels:
+          group: predictions
+      # This comes after the problems, so a scrape that fails between the two is noticed here.
+      - record: shard:workload_exporter_unseen:max
+        expr: |-
+          shard:workload_exporter_expected:max
+          unless on (cluster, shard, resource)
+          (workload_exporter_resource_synced or workload_exporter_optional_resource_synced) == 1
+        labels:
+          group: predictions
+      # A problem is held while a required resource is unseen, or the optional one on which it rests.
+      - record: workload:known_problems:max
+        expr: |-
+          workload:seen_problems:max{group="predictions"}
+          or workload:known_problems:max{group="predictions"} and on (cluster, shard, resource) shard:workload_exporter_unseen:max{group="predictions"}
+          or workload:known_problems:max{group="predictions"} and on (cluster, shard) shard:workload_exporter_unseen:max{group="predictions", optional=""}
+        labels:
+          group: predictions
       - alert: WorkloadRolloutWillDeadlock
         expr: |-
           topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team) (
@@ -294,7 +353,7 @@ groups:
       # One series for each problem, however many replicas report it.
       - record: workload:seen_problems:max
         expr: |-
-          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource) (
+          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource, culprit_kind, culprit) (
             workload_problem{problem=~"JobFailed|JobOverdue|JobStalled|JobWaiting|ScheduleMissed"}
           )
         labels:
@@ -397,3 +456,36 @@ groups:
             {{ $f := printf "workload_finding_info{%s,problem='ScheduleMissed'}" $w -}}
             It has missed its schedule. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloadschedulemissed
+      # An incident keeps its culprit once the problem has ended, and for five minutes while the workload recovers.
+      - record: workload:held_culprits:group
+        expr: |-
+          (
+            workload:culprits:group{group="jobs"} unless on (cluster, namespace, workload_type, workload, problem) workload:known_problems:max{group="jobs"}
+            or workload:culprits:group{group="jobs"} and on (cluster, namespace, workload_type, workload, problem, culprit) max_over_time(workload:known_problems:max{group="jobs"}[5m])
+          ) and on (cluster, namespace, workload_type, workload, problem) ALERTS{alertname="WorkloadIncident"}
+        labels:
+          group: jobs
+      # A new culprit takes over at once, except from a zone, whose nodes come back one by one.
+      - record: workload:culprits:group
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload, problem) (1, group by (cluster, namespace, workload_type, workload, problem, culprit_kind, culprit) (
+            workload:held_culprits:group{group="jobs", culprit_kind="zone"}
+            or on (cluster, namespace, workload_type, workload, problem) workload:known_problems:max{group="jobs", culprit!=""}
+            or on (cluster, namespace, workload_type, workload, problem) workload:held_culprits:group{group="jobs"}
+          ))
+        labels:
+          group: jobs
+      - alert: WorkloadIncident
+        expr: |-
+          max without (alertname, alertstate) (
+            label_replace(ALERTS{alertstate="firing", severity!="info"}, "problem", "$1", "alertname", "Workload(.+)")
+          )
+          * on (cluster, namespace, workload_type, workload, problem) group_left (culprit_kind, culprit) workload:culprits:group{group="jobs"}
+        labels:
+          severity: '{{ $labels.severity }}{{/* of an alert about jobs */}}'
+        annotations:
+          summary: Workloads are failing because of {{ $labels.culprit_kind }} {{ $labels.culprit }}.
+          description: |-
+            {{ $f := printf "workload_culprit_info{cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q,culprit_kind=%+q,culprit=%+q}" $labels.cluster $labels.namespace $labels.workload_type $labels.workload $labels.culprit_kind $labels.culprit -}}
+            {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadincident

@@ -28,7 +28,7 @@ func answers(t *testing.T, flags ...string) []testkit.Series {
 	for _, alert := range document.Alerts {
 		series = append(series, testkit.Alert(alert.Labels, alert.Annotations))
 		hasItsFinding := slices.ContainsFunc(series, func(found testkit.Series) bool {
-			return found.Name == "workload_finding_info" && found.Labels["workload"] == alert.Labels["workload"] &&
+			return (found.Name == "workload_finding_info" || found.Name == "workload_culprit_info") && found.Labels["workload"] == alert.Labels["workload"] &&
 				strings.Contains(strings.ReplaceAll(alert.Annotations["description"], `"`, `\"`), found.Labels["evidence"]+" "+found.Labels["remedy"])
 		})
 		if !hasItsFinding && alert.Labels["alertname"] != "WorkloadDisruptedAcrossDomains" {

@@ -19,7 +19,7 @@ func TestExplainAndWhatIfCommands(t *testing.T) {
 		want result
 	}{
 		{"explain checkout -n shop", result{exitOK, "OOMKilled at its memory limit of 256Mi", ""}},
-		{"explain deploy/checkout", result{exitOK, "like checkout-7c9d8f6b1-p1", ""}},
+		{"explain deploy/checkout", result{exitOK, "like checkout-7c9d8f6b2-p1", ""}},
 		{"explain deployments.apps/checkout", result{exitOK, "0 of 2 pods available", ""}},
 		{"explain pod/kafka-0", result{exitOK, "statefulset data/kafka", ""}},
 		{"explain job/backup-29935320", result{exitOK, "cronjob batch/backup", ""}},
@@ -76,6 +76,9 @@ func TestCheckAndExplainSayTheSameWords(t *testing.T) {
 		same := false
 		for _, found := range story.Findings {
 			same = same || strings.HasSuffix(alert.Annotations["description"], found.Cause+": "+found.Evidence+" "+found.Remedy)
+		}
+		for _, culprit := range story.Culprits {
+			same = same || alert.Annotations["description"] == culprit.Evidence+" "+culprit.Remedy
 		}
 		if !same {
 			t.Errorf("check says %q, and explain %+v", alert.Annotations["description"], story.Findings)

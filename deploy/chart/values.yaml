@@ -42,6 +42,7 @@ rbac:
   events: true
   podDisruptionBudgets: true
   resourceQuotas: true
+  services: true
 
 # Custom kinds to read for their replica counts, so that missing pods are seen. Each adds its kinds to the role.
 # One whose operator is not installed costs a request a minute.

@@ -7,25 +7,36 @@ route:
   group_interval: 5m
   repeat_interval: 12h
   routes:
-    # Risks and housekeeping. These never wake anyone.
-    - matchers: [severity="info"]
-      receiver: backlog
-      repeat_interval: 4d
-    # A team with receivers of its own. The label comes from --team.key.
-    - matchers: [team="payments"]
-      receiver: payments-chat
-      routes:
+    # One notification for each cause. It lists the victims, whose own alerts are muted below.
+    - matchers: [alertname="WorkloadIncident"]
+      group_by: [cluster, culprit_kind, culprit]
+      routes: &receivers
+        # Risks and housekeeping. These never wake anyone.
+        - matchers: [severity="info"]
+          receiver: backlog
+          repeat_interval: 4d
+        # A team with receivers of its own. The label comes from --team.key.
+        - matchers: [team="payments"]
+          receiver: payments-chat
+          routes:
+            - matchers: [severity="critical"]
+              receiver: payments-pager
+              repeat_interval: 4h
+        # Every other team, and workloads that have none.
         - matchers: [severity="critical"]
-          receiver: payments-pager
+          receiver: pager
           repeat_interval: 4h
-    # Every other team, and workloads that have none.
-    - matchers: [severity="critical"]
-      receiver: pager
-      repeat_interval: 4h
+    # Every other alert goes to the same receivers.
+    - routes: *receivers
+
+# For a receiver that takes text, such as Slack's:
+#   title: '{{ template "workload_exporter.title" . }}'
+#   text: '{{ template "workload_exporter.text" . }}'
+templates: [workload-exporter.tmpl]
 
 # The rules keep an alert from starting while one that holds it back fires. One that had started first goes on for five
-# minutes, and these mute it. Alertmanager does not say when a muted alert resolves, so leave them out if a receiver
-# relies on that to close its tickets.
+# minutes, and the first entries mute it. Alertmanager does not say when a muted alert resolves, so leave those out if a
+# receiver relies on that to close its tickets. Keep the entries for WorkloadIncident.
 inhibit_rules:
   # Generated from rules/table by `make generate`.
   - source_matchers: [alertname="WorkloadDown"]
@@ -76,6 +87,78 @@ inhibit_rules:
   - source_matchers: [alertname="WorkloadExporterStale"]
     target_matchers: [alertname="WorkloadExporterOptionalStale"]
     equal: [cluster]
+  - source_matchers: [alertname="WorkloadIncident", problem="Down", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadDown"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="Down", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadDown"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="MostlyDown", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadMostlyDown"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="MostlyDown", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadMostlyDown"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="VolumeClaimUnusable", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadVolumeClaimUnusable"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="VolumeClaimUnusable", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadVolumeClaimUnusable"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="RolloutFailed", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadRolloutFailed"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="RolloutFailed", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadRolloutFailed"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="Degraded", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadDegraded"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="Degraded", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadDegraded"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="PodsUnavailable", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadPodsUnavailable"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="PodsUnavailable", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadPodsUnavailable"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="Restarting", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadRestarting"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="Restarting", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadRestarting"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="DisruptedAcrossDomains", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadDisruptedAcrossDomains"]
+    equal: [cluster, namespace, workload_type, workload, topology_key]
+  - source_matchers: [alertname="WorkloadIncident", problem="DisruptedAcrossDomains", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadDisruptedAcrossDomains"]
+    equal: [cluster, namespace, workload_type, workload, topology_key]
+  - source_matchers: [alertname="WorkloadIncident", problem="JobWaiting", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadJobWaiting"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="JobWaiting", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadJobWaiting"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="JobStalled", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadJobStalled"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="JobStalled", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadJobStalled"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="JobFailed", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadJobFailed"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="JobFailed", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadJobFailed"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="ScheduleMissed", culprit_kind="node"]
+    target_matchers: [alertname="WorkloadScheduleMissed"]
+    equal: [cluster, namespace, workload_type, workload]
+  - source_matchers: [alertname="WorkloadIncident", problem="ScheduleMissed", culprit_kind!="node"]
+    target_matchers: [alertname="WorkloadScheduleMissed"]
+    equal: [cluster, namespace, workload_type, workload]
   # End of what is generated.
 
 receivers:

@@ -17,7 +17,7 @@ const (
 	Info     Severity = "info"
 )
 
-// Group is a rule group. An alert is held back only by alerts before it in its own group.
+// Group is a rule group. An alert is held back only by alerts before it. One of another group may be seen an interval late.
 type Group struct {
 	File, Name string
 	// OverWhenComplete is set if a workload that is seen to be Complete can have none of the group's faults.
@@ -33,6 +33,8 @@ type Alert struct {
 	Wait  time.Duration
 	// HeldBackBy names the alerts that tell the same fault better. It does not start while one of them fires.
 	HeldBackBy []string
+	// HasCulprit is set if its problem can have one, so that Incident repeats it.
+	HasCulprit bool
 	// PerTopologyKey is set if a workload has one such alert for each topology key.
 	PerTopologyKey bool
 	// FiresWhen is for the manual.

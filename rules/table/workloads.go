@@ -5,6 +5,7 @@ import "time"
 // Groups holds the alerts about workloads. Mimir takes 20 rules in a group, records included.
 var Groups = []Group{
 	{File: "workloads.yaml", Name: "workloads", OverWhenComplete: true, Alerts: podAlerts},
+	{File: "workloads.yaml", Name: "predictions", Alerts: predictionAlerts},
 	{File: "workloads.yaml", Name: "jobs", Alerts: jobAlerts},
 	{File: "resources.yaml", Name: "resources", Alerts: resourceAlerts},
 	{File: "topology.yaml", Name: "drain", Alerts: drainAlerts},
@@ -29,7 +30,7 @@ var (
 
 var podAlerts = []Alert{
 	{
-		Name: "WorkloadDown", Wait: 2 * time.Minute,
+		Name: "WorkloadDown", HasCulprit: true, Wait: 2 * time.Minute,
 		Cases: []Case{{Problem: "Down", Severity: Critical, Inferences: []Inference{
 			{
 				Name: "latch", Why: "Once WorkloadDown fires, it holds until a pod is available or none is desired.",
@@ -51,13 +52,13 @@ and on (W) (
 		Summary:   "%s has no available pod.", Lead: "0 of " + count + " pod" + plural + " available. ", Findings: podsFailing,
 	},
 	{
-		Name: "WorkloadMostlyDown", Wait: 2 * time.Minute, HeldBackBy: []string{"WorkloadDown"},
+		Name: "WorkloadMostlyDown", HasCulprit: true, Wait: 2 * time.Minute, HeldBackBy: []string{"WorkloadDown"},
 		Cases: []Case{{Problem: "MostlyDown", Severity: Critical, Inferences: []Inference{{
 			Name: "latch", Why: "The wait of WorkloadMostlyDown does not start without a pod, but once started it runs on.",
 			Expr: `workload_problem{problem="BrokenWithNoneLeft"}
 and on (W) ALERTS{alertname="WorkloadMostlyDown"}`,
 		}}}},
-		FiresWhen: "More than half of the pods are broken",
+		FiresWhen: "More than half of the pods are broken, or one is and under half are available after the deadline",
 		Summary:   "%s has lost more than half of its pods.", Lead: availableInGroup, Findings: podsFailing,
 	},
 	{
@@ -79,44 +80,47 @@ workload_problem{problem="RolloutNeedsNode"} unless on (cluster) ` + Down + ` of
 		Summary:   "%s has pods that cannot get their host port.", Lead: count + " pod" + plural + " cannot be placed. ",
 	},
 	{
-		Name: "WorkloadVolumeClaimUnusable", Wait: 2 * time.Minute,
+		Name: "WorkloadVolumeClaimUnusable", HasCulprit: true, Wait: 2 * time.Minute,
 		Cases:     []Case{{Problem: "VolumeClaimUnusable", Severity: Warning}},
 		FiresWhen: "A StatefulSet, or a custom kind's own pod, cannot use a claim",
 		Summary:   "%s has a volume claim that it cannot use.", Lead: count + " claim" + plural + " cannot be used. ",
 	},
 	{
-		Name: "WorkloadRolloutFailed", Wait: 2 * time.Minute, HeldBackBy: specificFaults,
+		Name: "WorkloadRolloutFailed", HasCulprit: true, Wait: 2 * time.Minute, HeldBackBy: specificFaults,
 		Cases:     []Case{{Problem: "RolloutFailed", Severity: Warning}},
 		FiresWhen: "A rollout has passed its deadline",
 		Summary:   "The rollout of %s has passed its deadline.", Lead: availablePods, Findings: podsFailing,
 	},
 	{
-		Name: "WorkloadDegraded", Wait: 2 * time.Minute, HeldBackBy: specificFaults,
+		Name: "WorkloadDegraded", HasCulprit: true, Wait: 2 * time.Minute, HeldBackBy: specificFaults,
 		Cases:     []Case{{Problem: "Degraded", Severity: Warning}},
 		FiresWhen: "Pods have been short for longer than the deadline",
 		Summary:   "%s has been short of pods for longer than its deadline.", Lead: availablePods, Findings: podsFailing,
 	},
 	{
-		Name: "WorkloadPodsUnavailable", Wait: 15 * time.Minute, HeldBackBy: []string{"WorkloadDown", "WorkloadMostlyDown", "WorkloadVolumeClaimUnusable"},
+		Name: "WorkloadPodsUnavailable", HasCulprit: true, Wait: 15 * time.Minute, HeldBackBy: []string{"WorkloadDown", "WorkloadMostlyDown", "WorkloadVolumeClaimUnusable"},
 		Cases:     []Case{{Problem: "PodsUnavailable", Severity: Warning}},
 		FiresWhen: "Pods of a custom kind, or bare pods, are unavailable",
 		Summary:   "%s has unavailable pods.", Lead: count + " pod" + plural + " unavailable. ", Findings: podsFailing,
 	},
 	{
-		Name: "WorkloadRestarting", Wait: 5 * time.Minute,
+		Name: "WorkloadRestarting", HasCulprit: true, Wait: 5 * time.Minute,
 		HeldBackBy: []string{"WorkloadDown", "WorkloadMostlyDown", "WorkloadRolloutFailed", "WorkloadDegraded"},
 		Cases:      []Case{{Problem: "Restarting", Severity: Warning}},
 		FiresWhen:  "Pods keep restarting or being evicted",
 		Summary:    "%s keeps restarting.",
 	},
 	{
-		Name: "WorkloadDisruptedAcrossDomains", Wait: 10 * time.Minute, HeldBackBy: []string{"WorkloadDown"}, PerTopologyKey: true,
+		Name: "WorkloadDisruptedAcrossDomains", HasCulprit: true, Wait: 10 * time.Minute, HeldBackBy: []string{"WorkloadDown"}, PerTopologyKey: true,
 		Cases:     []Case{{Problem: "DisruptedAcrossDomains", Severity: Warning}},
 		FiresWhen: "Pods are down in more domains than it tolerates",
 		Summary:   "%s is disrupted in too many failure domains at once.",
 		Lead:      "It has unready or terminating pods in " + count + " of its {{ $labels.topology_key }} domains, more than it tolerates. Pause drains and rollouts. ",
 		Findings:  podsFailing,
 	},
+}
+
+var predictionAlerts = []Alert{
 	{
 		Name: "WorkloadRolloutWillDeadlock", Wait: 30 * time.Minute, HeldBackBy: []string{"WorkloadRolloutDeadlocked"},
 		Cases:     []Case{{Problem: "RolloutWillDeadlock", Severity: Info}},
@@ -133,19 +137,19 @@ workload_problem{problem="RolloutNeedsNode"} unless on (cluster) ` + Down + ` of
 
 var jobAlerts = []Alert{
 	{
-		Name: "WorkloadJobWaiting", Wait: time.Minute,
+		Name: "WorkloadJobWaiting", HasCulprit: true, Wait: time.Minute,
 		Cases:     []Case{{Problem: "JobWaiting", Severity: Warning}},
 		FiresWhen: "A Job has had no running pod for 15 minutes",
 		Summary:   "%s is waiting to run.", Lead: since("Waiting", "No pod has run for "+age+". "), Findings: podsFailing,
 	},
 	{
-		Name: "WorkloadJobStalled", Wait: time.Minute, HeldBackBy: []string{"WorkloadJobWaiting"},
+		Name: "WorkloadJobStalled", HasCulprit: true, Wait: time.Minute, HeldBackBy: []string{"WorkloadJobWaiting"},
 		Cases:     []Case{{Problem: "JobStalled", Severity: Warning}},
 		FiresWhen: "A Job still runs, but for 15 minutes has been unable to finish",
 		Summary:   "%s runs, but cannot finish.",
 	},
 	{
-		Name: "WorkloadJobFailed", Wait: time.Minute,
+		Name: "WorkloadJobFailed", HasCulprit: true, Wait: time.Minute,
 		Cases:     []Case{{Problem: "JobFailed", Severity: Warning}},
 		FiresWhen: "A Job has failed, and no later run of its CronJob or other origin has succeeded",
 		Summary:   "%s has failed{{ if gt $value 1.0 }} " + count + " times{{ end }}.", Lead: since("Failed", "Its latest run failed "+age+" ago. "),
@@ -157,7 +161,7 @@ var jobAlerts = []Alert{
 		Summary:   "%s has run for too long.",
 	},
 	{
-		Name: "WorkloadScheduleMissed", Wait: time.Minute, HeldBackBy: []string{"WorkloadJobWaiting", "WorkloadJobStalled", "WorkloadJobFailed", "WorkloadJobOverdue"},
+		Name: "WorkloadScheduleMissed", HasCulprit: true, Wait: time.Minute, HeldBackBy: []string{"WorkloadJobWaiting", "WorkloadJobStalled", "WorkloadJobFailed", "WorkloadJobOverdue"},
 		Cases:     []Case{{Problem: "ScheduleMissed", Severity: Warning}},
 		FiresWhen: "A CronJob does not run when it should",
 		Summary:   "%s does not run on schedule.", Lead: "It has missed its schedule. ",

@@ -45,7 +45,7 @@ func (s scrape) of(workload testkit.Series) scrape {
 }
 
 func (s scrape) problems() scrape {
-	return slices.Concat(s.named("ALERTS"), s.named("workload_finding_info"))
+	return slices.Concat(s.named("ALERTS").where("culprit", ""), s.named("workload_finding_info"))
 }
 
 // changed returns a copy in which each series has been edited.

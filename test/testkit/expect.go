@@ -80,6 +80,9 @@ func Alert(labels, annotations map[string]string) Series {
 }
 
 func (s Series) matches(pattern Series) bool {
+	if s.Labels["alertname"] == "WorkloadIncident" && pattern.Labels["alertname"]+pattern.Labels["culprit"] == "" {
+		return false
+	}
 	for name, want := range pattern.Labels {
 		if have := s.Labels[name]; have != want && (name != "says" || !strings.Contains(have, want)) {
 			return false
@@ -96,6 +99,7 @@ func (s Series) matches(pattern Series) bool {
 //	name{label="value"} zero   there are none, or they add up to 0
 //
 // An empty value asks for a label to be absent. A "says" label asks for text in an alert's annotations.
+// WorkloadIncident only repeats other alerts, so it counts only where the line names it or a culprit.
 func Check(all []Series, expectations string) error {
 	lines := Lines(expectations)
 	if len(lines) == 0 {

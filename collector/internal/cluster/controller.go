@@ -12,6 +12,9 @@ type Controller struct {
 	Template *PodSpec
 	Settings *Settings
 
+	// Outline is set for a ReplicaSet that has an owner.
+	Outline *Outline
+
 	Deployment  *Deployment
 	StatefulSet *StatefulSet
 	Job         *Job // for a CronJob too

@@ -29,7 +29,8 @@ type Event struct {
 	Message   *Message
 	// UID is the Event's own, and About that of the object.
 	UID, About UID
-	Last       Time
+	// First is the earliest of all such Events about that object.
+	First, Last Time
 }
 
 // EventKey returns the key of an object's Event.
@@ -40,6 +41,18 @@ func EventKey(kind Kind, object Key, topic EventTopic) Key {
 // supersedes breaks a tie by the message, so that the order of arrival cannot matter.
 func (e *Event) supersedes(other *Event) bool {
 	return e.Last > other.Last || e.Last == other.Last && EitherMessage(other.Message, e.Message) != other.Message
+}
+
+// merged returns the newer of two Events, with the earlier start if they are about one object.
+func (e *Event) merged(other *Event) *Event {
+	if other.supersedes(e) {
+		e, other = other, e
+	}
+	if first := Earliest(e.First, other.First); first != e.First && e.About == other.About {
+		e = new(*e)
+		e.First = first
+	}
+	return e
 }
 
 // MaxEvents bounds the Events that are kept, whatever a storm sends.
@@ -69,6 +82,14 @@ func (s *Store) trimEvents() {
 	for _, event := range events[MaxEvents/2:] {
 		s.tables[KindEvent].delete(event.Key)
 	}
+}
+
+// PodEvent skips an Event about an earlier pod of the same name.
+func (s *Snapshot) PodEvent(pod *Pod, topic EventTopic) *Event {
+	if event := s.Event(KindPod, pod.Key, topic); event != nil && event.Last >= pod.Created {
+		return event
+	}
+	return nil
 }
 
 // Event returns the newest Event about an object, or nil.

@@ -38,6 +38,7 @@ const (
 	KindDisruptionBudget
 	KindQuota
 	KindCSINode
+	KindService
 	KindEvent
 	// KindCustom stands for every custom kind that owns pods. It is not in AllKinds.
 	KindCustom
@@ -84,6 +85,7 @@ var kindFacts = [KindCount]struct {
 	KindDisruptionBudget:      {name: "PodDisruptionBudget", resource: "poddisruptionbudgets", version: policyv1.SchemeGroupVersion, blank: blank[policyv1.PodDisruptionBudget], optional: true},
 	KindQuota:                 {name: "ResourceQuota", resource: "resourcequotas", version: corev1.SchemeGroupVersion, blank: blank[corev1.ResourceQuota], optional: true},
 	KindCSINode:               {name: "CSINode", resource: "csinodes", version: storagev1.SchemeGroupVersion, blank: blank[storagev1.CSINode], clusterScoped: true, optional: true},
+	KindService:               {name: "Service", resource: "services", version: corev1.SchemeGroupVersion, blank: blank[corev1.Service], optional: true},
 	KindEvent:                 {name: "Event", resource: "events", version: corev1.SchemeGroupVersion, blank: blank[corev1.Event], optional: true, fieldSelector: "type=Warning"},
 	KindCustom:                {name: "Custom", resource: "custom", optional: true},
 }

@@ -178,7 +178,7 @@ func (j *joiner) noteDelegation(controller *Controller) {
 
 func (j *joiner) addRevision(revision *Revision) {
 	line := j.lineageOf(KindDaemonSet, revision.Owner.Key)
-	if line.parent == nil || !line.parent.UID.Matches(revision.Owner.UID) {
+	if !revision.Owner.Is(KindDaemonSet) || line.parent == nil || !line.parent.UID.Matches(revision.Owner.UID) {
 		return
 	}
 	workload := line.workload

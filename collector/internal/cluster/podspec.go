@@ -36,6 +36,8 @@ type Placement struct {
 	NeverPreempts bool
 	// Scheduler is empty for the default one.
 	Scheduler string
+	// PullSecret is the first of its imagePullSecrets.
+	PullSecret string
 	// ClaimsDevices is set under dynamic resource allocation.
 	ClaimsDevices bool
 	// Run is set if the pod is meant to end, and nothing asks whether it is ready.

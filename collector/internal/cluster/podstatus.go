@@ -8,6 +8,8 @@ type PodStatus struct {
 	Evicted bool
 	// PartlyDone is set if all that keeps the pod from being Ready is containers that have finished with exit code 0.
 	PartlyDone bool
+	// HasSandbox is set for a pending pod that is known to have got that far.
+	HasSandbox bool
 	// Reason and Message are the kubelet's on a failed pod. For an unplaced one, Message is the scheduler's.
 	Reason  string
 	Message *Message

@@ -72,12 +72,14 @@ func (o *Owner) Is(kind Kind) bool { return o != nil && o.BuiltIn && o.Kind == k
 type Node struct {
 	Key
 	// Interned keeps the name's one copy alive, so that every pod on the node shares it.
-	Interned      unique.Handle[string]
-	Labels        Labels
-	Taints        *Taints
-	Allocatable   Resources
-	Created       Time
-	KubeletMinor  int // 0 if unknown
+	Interned     unique.Handle[string]
+	Labels       Labels
+	Taints       *Taints
+	Allocatable  Resources
+	Created      Time
+	KubeletMinor int // 0 if unknown
+	// NotReady is the reason that its Ready condition gives, if that is not True.
+	NotReady      *Message
 	Ready         bool
 	Unschedulable bool
 }
@@ -94,12 +96,18 @@ type Namespace struct {
 	Settings *Settings
 }
 
-// Revision is a DaemonSet's ControllerRevision.
+// Revision is the ControllerRevision of a DaemonSet or a StatefulSet.
 type Revision struct {
 	Key
-	Owner  *Owner
-	Hash   string
-	Number int64
+	Owner *Owner
+	Hash  string
+	Outline
+}
+
+// Service is a Service's record.
+type Service struct {
+	Key
+	Selector Selector
 }
 
 // Claim is a PersistentVolumeClaim's record.

@@ -1,11 +1,12 @@
 package cluster
 
 // EmptyReplicaSet is the record of a Deployment's ReplicaSet that wants no pod and counts none. Most ReplicaSets
-// are such, so it keeps only what links a pod that is terminating or has failed to the Deployment.
+// are such, so it keeps only its outline, and what links a pod that is terminating or has failed to the Deployment.
 type EmptyReplicaSet struct {
-	Owner *Owner
-	Name  string
-	UID   UID
+	Owner   *Owner
+	Name    string
+	UID     UID
+	Outline Outline
 }
 
 // Identity implements Record.

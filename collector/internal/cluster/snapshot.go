@@ -34,6 +34,10 @@ type Snapshot struct {
 
 	events      []*Event
 	eventsByKey map[Key]*Event
+	services    []*Service
+	// revisions holds the ReplicaSets and the ControllerRevisions.
+	revisions        []Record
+	revisionsByOwner map[ID][]Record
 }
 
 // Snapshot indexes the records of the known kinds. Workloads that share a value of one of the keys form a group.
@@ -53,9 +57,19 @@ func (s *Store) Snapshot(known KindSet, groupKeys ...string) *Snapshot {
 		Budgets:    byNamespace(copied.budgets),
 		Quotas:     byNamespace(copied.quotas),
 		events:     copied.events,
+		services:   copied.services,
+		revisions:  copied.history,
 	}
 	joinOwners(snapshot, &copied, groupKeys)
 	return snapshot
+}
+
+// Service returns nil if there is none of that name. It searches, since few are ever asked for.
+func (s *Snapshot) Service(key Key) *Service {
+	if at := slices.IndexFunc(s.services, func(service *Service) bool { return service.Key == key }); at >= 0 {
+		return s.services[at]
+	}
+	return nil
 }
 
 func byKey[R Record](records []R) map[Key]R {
@@ -93,6 +107,8 @@ type contents struct {
 	budgets     []*DisruptionBudget
 	quotas      []*Quota
 	events      []*Event
+	services    []*Service
+	history     []Record
 	memories    map[ownerKey]Memory
 	origins     map[ownerKey]originMemory
 	// stale holds the controllers that serve and whose kind is out of sync. They say only who belongs with whom.
@@ -115,12 +131,16 @@ func (s *Store) copyContents(known KindSet) contents {
 		csiNodes:   knownRecords[*CSINode](s, KindCSINode, known),
 		quotas:     knownRecords[*Quota](s, KindQuota, known),
 		events:     knownRecords[*Event](s, KindEvent, known),
+		services:   knownRecords[*Service](s, KindService, known),
 		claims:     knownRecords[*Claim](s, KindClaim, known),
 		budgets:    knownRecords[*DisruptionBudget](s, KindDisruptionBudget, known),
 		customs:    recordsOf[*CustomWorkload](s, KindCustom),
 		memories:   maps.Clone(s.memories.entries),
 		origins:    maps.Clone(s.origins.entries),
 		watched:    s.clock != nil,
+	}
+	for kind := range (Kinds(KindReplicaSet, KindControllerRevision) & known).All() {
+		copied.history = append(copied.history, s.tables[kind].list...)
 	}
 	for kind := range (WorkloadKinds & known).All() {
 		if kind == KindReplicaSet {

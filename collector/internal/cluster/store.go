@@ -68,7 +68,8 @@ func (s *Store) Put(kind Kind, record Record) (previous Record) {
 		s.noteSpec(record.Controller, old)
 		s.customResources[record.Type] = record.Resource
 	case *Event:
-		if old, found := previous.(*Event); found && old.supersedes(record) {
+		if old, found := previous.(*Event); found {
+			s.tables[kind].set(record.merged(old))
 			return previous
 		}
 		defer s.trimEvents()

@@ -21,6 +21,9 @@ type Message struct {
 	Fields [MessageFields]string
 	// Cause is set where the message names one.
 	Cause Cause
+	// Culprit is set where the message blames something outside the pod, and CulpritName where it also names that.
+	Culprit     CulpritKind
+	CulpritName string
 	// Partial is set if the text says more than Phrase does.
 	Partial bool
 }
@@ -30,6 +33,9 @@ const MessageFields = 4
 
 // Says reports whether there is a message, and it names that cause.
 func (m *Message) Says(cause Cause) bool { return m != nil && m.Cause == cause }
+
+// Blames reports whether there is a message, and it blames that kind of thing.
+func (m *Message) Blames(kind CulpritKind) bool { return m != nil && m.Culprit == kind }
 
 // EitherMessage picks one of two, either of which may be nil, so that the order of arrival cannot matter.
 func EitherMessage(a, b *Message) *Message {

@@ -32,6 +32,32 @@ func (c *Causes) commonest() string {
 	return best.String()
 }
 
+// UnavailablePod is a pod that is not available, and why.
+type UnavailablePod struct {
+	*cluster.PodInfo
+	Cause    cluster.Cause
+	Outdated bool
+	// NoSandbox is set for a pod that is Starting, and has been refused a sandbox for too long.
+	NoSandbox bool
+	// obstacles is nil until Obstacles is asked.
+	obstacles []placement.Obstacle
+	place
+}
+
+func judgePod(v *View, pod *cluster.PodInfo) UnavailablePod {
+	judged := UnavailablePod{PodInfo: pod, Cause: CauseOf(v, pod)}
+	if judged.Cause == cluster.CauseStarting && pod.Placed() && pod.Phase == cluster.PhasePending && !pod.HasSandbox {
+		event := v.PodEvent(pod.Pod, cluster.EventSandbox)
+		judged.NoSandbox = event != nil && v.Now >= max(event.First, pod.Created).Add(sandboxPatience)
+	}
+	return judged
+}
+
+const sandboxPatience cluster.Seconds = 2 * 60
+
+// OwnFault reports whether waiting will not mend the pod.
+func (p *UnavailablePod) OwnFault() bool { return p.Cause.OwnFault() || p.NoSandbox }
+
 // CauseOf says why a pod is not available.
 func CauseOf(v *View, pod *cluster.PodInfo) cluster.Cause {
 	switch {
@@ -94,8 +120,15 @@ func causeInMessage(v *View, pod *cluster.PodInfo) cluster.Cause {
 	return cmp.Or(pod.Reported, cluster.CauseStarting)
 }
 
-// ObstaclesFor returns the evidence for an unplaced pod's cause. It is empty if the rules here do not bear the scheduler out.
-func ObstaclesFor(v *View, pod *cluster.PodInfo, cause cluster.Cause) []placement.Obstacle {
+// Obstacles returns the evidence for an unplaced pod's cause. It is empty if the rules here do not bear the scheduler out.
+func (p *UnavailablePod) Obstacles(v *View) []placement.Obstacle {
+	if p.obstacles == nil {
+		p.obstacles = obstaclesFor(v, p.PodInfo, p.Cause)
+	}
+	return p.obstacles
+}
+
+func obstaclesFor(v *View, pod *cluster.PodInfo, cause cluster.Cause) []placement.Obstacle {
 	if !knowsEveryNode(v) {
 		return nil
 	}

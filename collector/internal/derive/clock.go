@@ -81,7 +81,7 @@ func controllersOf(workload *cluster.Workload) []*cluster.Controller {
 // Without it, the last pod of a slow rollout would be charged with the time that the pods before it took.
 func turnOf(count *podCounts, pod UnavailablePod) cluster.Time {
 	switch {
-	case pod.Outdated || pod.Cause.OwnFault():
+	case pod.Outdated || pod.OwnFault():
 	case pod.Placed() && pod.Started >= pod.Created.Add(settling):
 		return min(count.progress, pod.Started)
 	case !pod.Placed() && count.oldPodLeaving:

@@ -143,9 +143,9 @@ func podStatus(v *View, workload *cluster.Workload) Status {
 		case AtWork(v, pod):
 			status.Available++
 		default:
-			cause := CauseOf(v, pod)
-			status.addUnavailable(cause, 1)
-			status.evidence().Pods = append(status.evidence().Pods, UnavailablePod{PodInfo: pod, Cause: cause})
+			judged := judgePod(v, pod)
+			status.addUnavailable(judged.Cause, 1)
+			status.evidence().Pods = append(status.evidence().Pods, judged)
 		}
 	}
 	return status

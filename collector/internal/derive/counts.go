@@ -31,14 +31,6 @@ type podCounts struct {
 	lacking *LackingVolume
 }
 
-// UnavailablePod is a pod that is not available, and why.
-type UnavailablePod struct {
-	*cluster.PodInfo
-	Cause    cluster.Cause
-	Outdated bool
-	place
-}
-
 // place is where a pod stands in its workload.
 type place struct {
 	offset       int // a StatefulSet pod's distance from the first ordinal
@@ -67,7 +59,9 @@ func countPods(v *View, workload *cluster.Workload) (podCounts, bool) {
 		where := placeOf(controller, pod, daemons)
 		available, outdated := pod.Available(v.Now, minReady), !latest.isCurrent(pod)
 		if !available {
-			count.unavailable = append(count.unavailable, UnavailablePod{pod, CauseOf(v, pod), outdated, where})
+			judged := judgePod(v, pod)
+			judged.Outdated, judged.place = outdated, where
+			count.unavailable = append(count.unavailable, judged)
 		}
 		if pod.Terminating() {
 			count.oldPodLeaving = count.oldPodLeaving || outdated && Leaving(v, pod)

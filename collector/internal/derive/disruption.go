@@ -43,7 +43,7 @@ func plannedStarts(v *View, workload *cluster.Workload) map[*cluster.PodInfo]boo
 	}
 	starts := map[*cluster.PodInfo]bool{}
 	for _, pod := range status.Evidence.Pods {
-		if neverReady(pod.PodInfo) && !pod.Cause.OwnFault() && !pod.Outdated && pod.Replaces.Since == 0 {
+		if neverReady(pod.PodInfo) && !pod.OwnFault() && !pod.Outdated && pod.Replaces.Since == 0 {
 			starts[pod.PodInfo] = true
 		}
 	}

@@ -65,7 +65,7 @@ func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *S
 	for _, pod := range count.unavailable {
 		switch {
 		case pod.misscheduled:
-		case pod.Cause.OwnFault():
+		case pod.OwnFault():
 			evidence.Broken, failing = evidence.Broken+1, true
 		case pod.Cause == cluster.CauseNotReady && pod.HasServed():
 			evidence.Broken++
@@ -108,7 +108,7 @@ func (e *Evidence) judgeEachPod(v *View, pods []UnavailablePod, deadline cluster
 		queues := pod.Created != 0 && (pod.IsRun() || pod.Workload.Type == cluster.TypeBarePod)
 		switch cause := pod.Cause; {
 		case cause == cluster.CauseTerminating, cause == cluster.CauseSchedulingGated, cause == cluster.CauseUnknown:
-		case cause == cluster.CauseStarting, queues && cause == cluster.CauseNotReady && !pod.HasServed():
+		case cause == cluster.CauseStarting && !pod.NoSandbox, queues && cause == cluster.CauseNotReady && !pod.HasServed():
 			if !pod.Ready && late {
 				e.Unattended++
 			}

@@ -13,6 +13,8 @@ type Group struct {
 	Desired, Available, Broken int
 	// Short is set if a member is not Operational.
 	Short bool
+	// Late is set if a member that has a broken pod is past its deadline.
+	Late bool
 	// Members has each one's status, in the order of the workload's Members.
 	Members []Status
 	// Leaders is the place among them of a LeaderWorkerSet's leaders, or -1.
@@ -46,6 +48,7 @@ func sumMembers(v *View, workload *cluster.Workload) *Group {
 		group.Short = group.Short || !status.Holding.Has(Operational)
 		if status.Evidence != nil {
 			group.Broken += status.Evidence.Broken
+			group.Late = group.Late || status.Evidence.Broken > 0 && status.Holding.Has(Failed)
 		}
 	}
 	return group

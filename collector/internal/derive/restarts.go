@@ -12,6 +12,8 @@ import (
 type Restart struct {
 	Pod       *cluster.Pod
 	Container *cluster.Container
+	// OneNode is set if all of the evictions were from the node of Pod.
+	OneNode bool
 }
 
 // Evicted reports whether the kubelet's evictions are what restarts the workload.
@@ -33,7 +35,7 @@ func restartOf(v *View, workload *cluster.Workload) *Restart {
 		}
 	}
 	if oldest != nil {
-		return &Restart{oldest.Pod, oldest.Restarting(v.Now)}
+		return &Restart{Pod: oldest.Pod, Container: oldest.Restarting(v.Now)}
 	}
 	const evictions, within = 3, 60 * 60
 	var recent []*cluster.Pod
@@ -47,7 +49,8 @@ func restartOf(v *View, workload *cluster.Workload) *Restart {
 	if len(recent) < evictions {
 		return nil
 	}
-	return &Restart{Pod: slices.MinFunc(recent, func(a, b *cluster.Pod) int {
+	first := slices.MinFunc(recent, func(a, b *cluster.Pod) int {
 		return cmp.Or(cmp.Compare(a.Finished, b.Finished), strings.Compare(a.Name, b.Name))
-	})}
+	})
+	return &Restart{Pod: first, OneNode: !slices.ContainsFunc(recent, func(pod *cluster.Pod) bool { return pod.NodeName != first.NodeName })}
 }

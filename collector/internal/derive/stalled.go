@@ -27,8 +27,8 @@ func stallOf(v *View, job *cluster.Controller, pods []*cluster.PodInfo, history 
 		if replaced || AtWork(v, pod) || v.Now < pod.UnavailableSince(v.Now).Add(jobWaitDeadline) {
 			continue
 		}
-		if cause := CauseOf(v, pod); (cause.OwnFault() || cause.Unplaced() && job.Job.Gang) && (stuck == nil || cluster.CompareAge(pod, stuck.PodInfo) < 0) {
-			stuck = &UnavailablePod{PodInfo: pod, Cause: cause}
+		if judged := judgePod(v, pod); (judged.OwnFault() || judged.Cause.Unplaced() && job.Job.Gang) && (stuck == nil || cluster.CompareAge(pod, stuck.PodInfo) < 0) {
+			stuck = &judged
 		}
 	}
 	if stuck != nil {

@@ -28,6 +28,7 @@ type View struct {
 	claims      map[cluster.Key][]numberedClaim
 	claimOwners map[cluster.Key][]*cluster.Controller
 	budgets     map[string]*budgetIndex
+	outages     outages
 	groups      map[*cluster.Workload]*Group
 }
 
@@ -36,6 +37,7 @@ func NewView(snapshot *cluster.Snapshot, now cluster.Time, options Options) *Vie
 	return &View{
 		Snapshot: snapshot, Placement: placement.New(snapshot), Now: now, Options: options,
 		budgets: map[string]*budgetIndex{}, groups: map[*cluster.Workload]*Group{},
+		outages: outages{backends: map[cluster.Key]*cluster.Workload{}, statuses: map[*cluster.Workload]*Status{}},
 	}
 }
 

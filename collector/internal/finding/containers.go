@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 )
 
 func containerOf(pod *cluster.Pod, container *cluster.Container) string {
@@ -25,15 +26,28 @@ func reporting(pod *cluster.Pod, cause cluster.Cause) *cluster.Container {
 	return firstContainer(pod, func(container *cluster.Container) bool { return container.Reported == cause })
 }
 
-// eventOf passes over an Event about an earlier pod of the same name.
-func eventOf(w Writer, pod *cluster.Pod, topics ...cluster.EventTopic) (*cluster.Event, cluster.EventTopic) {
+func eventOf(v *derive.View, pod *cluster.Pod, topics ...cluster.EventTopic) (*cluster.Event, cluster.EventTopic) {
 	for _, topic := range topics {
-		if event := w.view.Event(cluster.KindPod, pod.Key, topic); event != nil && event.Last >= pod.Created {
+		if event := v.PodEvent(pod, topic); event != nil {
 			return event, topic
 		}
 	}
 	return nil, ""
 }
+
+// startEvent returns the Event that explains why a pod has not started. The kubelet makes the sandbox only once the volumes are mounted.
+func startEvent(v *derive.View, pod *cluster.Pod) (*cluster.Event, cluster.EventTopic) {
+	if pod.HasSandbox {
+		return nil, ""
+	}
+	event, topic := eventOf(v, pod, cluster.EventAttach, cluster.EventMount)
+	if sandbox := v.PodEvent(pod, cluster.EventSandbox); sandbox != nil && (event == nil || sandbox.Last > event.Last) {
+		return sandbox, cluster.EventSandbox
+	}
+	return event, topic
+}
+
+const sandboxRemedy = "Check the network plugin and the container runtime on that node, or cordon it and delete the pod."
 
 // cannot explains a container that has never run, by the message on it.
 func cannot(w Writer, pod *cluster.Pod, container *cluster.Container, what, generalRemedy string) Finding {
@@ -106,7 +120,7 @@ func endingOf(w Writer, pod *cluster.Pod, container *cluster.Container, unrecord
 	}
 	found, run := Finding{Container: container.Name}, container.LastRun
 	ending, remedy := unrecorded, choose(pod.Owner.Is(cluster.KindJob), "Read its log", "Read its log, then fix the fault or roll back")
-	probe, probeTopic := eventOf(w, pod, cluster.EventLivenessProbe, cluster.EventStartupProbe)
+	probe, probeTopic := eventOf(w.view, pod, cluster.EventLivenessProbe, cluster.EventStartupProbe)
 	switch {
 	case run != nil && run.Reason == "OOMKilled" && container.MemoryLimit > 0:
 		ending, remedy = "was OOMKilled at its memory limit of "+Quantity("memory", container.MemoryLimit), "Raise the memory limit, or find what uses the memory"
@@ -152,7 +166,7 @@ func notReady(w Writer, pod *cluster.Pod) Finding {
 		Container: container.Name, Evidence: containerOf(pod, container) + " runs but is not ready.",
 		Remedy: "Check its readiness probe and what that depends on, or roll back. Read its log: " + kubectl(pod.Namespace, "logs", pod.Name, "-c", container.Name),
 	}
-	if probe, topic := eventOf(w, pod, cluster.EventReadinessProbe, cluster.EventStartupProbe); probe != nil {
+	if probe, topic := eventOf(w.view, pod, cluster.EventReadinessProbe, cluster.EventStartupProbe); probe != nil {
 		found.Evidence, found.Detail = containerOf(pod, container)+" runs but fails its "+string(topic)+" probe.", w.probeResult(probe)
 	}
 	return found
@@ -182,12 +196,11 @@ func starting(w Writer, pod *cluster.PodInfo) Finding {
 		}
 	}
 	statement := choose(container.Name == "", "Pod "+pod.Name, containerOf(pod.Pod, container)) + " has not started on node " + pod.NodeName
-	event, topic := eventOf(w, pod.Pod, cluster.EventAttach, cluster.EventMount, cluster.EventSandbox)
+	event, topic := startEvent(w.view, pod.Pod)
 	if event == nil {
 		return Finding{Container: container.Name, Evidence: statement + ".", Remedy: "Look for a slow image pull, a volume or a network that hangs: " + describePod(pod.Pod)}
 	}
-	general := choose(topic == cluster.EventSandbox,
-		"Check the network plugin and the container runtime on that node, or cordon it and delete the pod.", "Check the volume, and its storage driver on that node.")
+	general := choose(topic == cluster.EventSandbox, sandboxRemedy, "Check the volume, and its storage driver on that node.")
 	return Finding{
 		Container: container.Name, Evidence: because(statement, event.Message),
 		Remedy: advice(event.Message, general, describePod(pod.Pod)), Detail: w.quoted(event.Message),

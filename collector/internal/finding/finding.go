@@ -32,6 +32,7 @@ type Finding struct {
 	TopologyKey             string
 	Cause, Evidence, Remedy string
 	Pod, Container, Node    string
+	Culprit                 *Culprit
 	// Detail holds figures that drift and messages in full. It is empty unless it was asked for.
 	Detail string
 }
@@ -57,8 +58,8 @@ func (w Writer) Of(verdicts *Verdicts) (findings []Finding) {
 		// A present deadlock or blocked drain comes first, and says all that its prediction would.
 		told := (topic == Rollout || topic == Drain) && slices.ContainsFunc(findings, func(other Finding) bool { return other.Topic == topic })
 		if found.Cause != "" && !told {
-			found.Problem, found.Topic, found.TopologyKey = problem.Kind, topic, problem.TopologyKey
-			findings = append(findings, found.bounded())
+			found.Problem, found.Topic, found.TopologyKey, found.Culprit = problem.Kind, topic, problem.TopologyKey, problem.Culprit
+			findings = append(findings, withCulprit(found).bounded())
 		}
 	}
 	return findings
@@ -74,7 +75,7 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 		if len(evidence.FailedPods) > 0 && evidence.Unattended == 0 {
 			return Pods, failedWithoutJob(w, workload, evidence.FailedPods)
 		}
-		return Pods, podsFinding(w, verdicts)
+		return Pods, podsFinding(w, workload, &verdicts.Status)
 	case Restarting:
 		return Pods, restarting(w, evidence.Restarting)
 	case WillNotFit, MayNotFit:

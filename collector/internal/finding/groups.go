@@ -22,26 +22,32 @@ func (p *problems) addGroup(verdicts *Verdicts) {
 		p.add(Problem{Kind: kindOfOutage(leaders), Count: leaders.Desired})
 	}
 	onlyDaemons := !slices.ContainsFunc(verdicts.Workload.Members, func(member *cluster.Workload) bool { return !member.Is(cluster.KindDaemonSet) })
-	if 2*group.Broken > group.Desired && group.Short && !onlyDaemons {
+	if mostlyDown(group.Broken, group.Available, group.Desired, group.Late) && group.Short && !onlyDaemons {
 		p.addMostlyBroken(group.Available, group.Desired)
 	}
 }
 
 func failing(status derive.Status) bool { return status.Evidence != nil && status.Evidence.Failing }
 
-// groupFinding names the members that fail, and tells the story of the first, or of the leaders.
-func groupFinding(w Writer, workload *cluster.Workload, group *derive.Group) Finding {
-	told, opening := slices.IndexFunc(group.Members, failing), ""
+// memberToTell returns the place of the leaders if they are down, and otherwise of the first member that fails.
+func memberToTell(group *derive.Group) int {
 	if leaderless(group) && failing(group.Members[group.Leaders]) {
-		told, opening = group.Leaders, "No leader is available."
+		return group.Leaders
 	}
+	return slices.IndexFunc(group.Members, failing)
+}
+
+// groupFinding names the members that fail, and tells the story of one.
+func groupFinding(w Writer, workload *cluster.Workload, group *derive.Group) Finding {
+	told := memberToTell(group)
+	opening := choose(told == group.Leaders && leaderless(group), "No leader is available.", "")
 	var names []string
 	for i := 0; i < len(group.Members) && len(names) <= named; i++ {
 		if failing(group.Members[i]) {
 			names = append(names, workload.Members[i].Name)
 		}
 	}
-	found := podsFinding(w, &Verdicts{Workload: workload.Members[told], Status: group.Members[told]})
+	found := podsFinding(w, workload.Members[told], &group.Members[told])
 	found.Evidence = sentences(opening, "Pods fail in "+list(names)+".", found.Evidence)
 	return found
 }

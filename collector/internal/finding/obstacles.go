@@ -12,7 +12,7 @@ import (
 )
 
 func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePod) Finding {
-	found := w.Unplaced(workload, "Pod "+pod.Name, pod.PodInfo, derive.ObstaclesFor(w.view, pod.PodInfo, pod.Cause))
+	found := w.Unplaced(workload, "Pod "+pod.Name, pod.PodInfo, pod.Obstacles(w.view))
 	if found.Evidence == "" {
 		found.Evidence = because("The scheduler finds no node for pod "+pod.Name, pod.Message)
 		found.Detail = w.quoted(pod.Message)
@@ -53,7 +53,7 @@ func (w Writer) Unplaced(workload *cluster.Workload, subject string, pod *cluste
 	if apart := w.view.Placement.ClaimsApart(pod); apart != nil {
 		return claimsApart(pod, subject, apart)
 	}
-	obstacles, node := decisive(obstacles), w.newNodeFor(pod)
+	obstacles, node := decisive(obstacles), newNodeFor(w.view, pod)
 	opening := subject + " fits no node: "
 	if _, pinned := obstacles[0].Reason.(placement.Pinned); pod.Pin != "" && !pinned {
 		opening = subject + " does not fit node " + pod.Pin + ", the only one that it may use: "
@@ -103,13 +103,13 @@ func clausesOf(w Writer, obstacles []placement.Obstacle) string {
 		switch obstacle.Reason.(type) {
 		case placement.Pinned:
 		case placement.NodeDown:
-			clause = nodeList(w, obstacle.Nodes) + choose(obstacle.Nodes.Count() == 1, " is", " are") + " not Ready"
+			clause = nodeList(w.view, obstacle.Nodes) + choose(obstacle.Nodes.Count() == 1, " is", " are") + " not Ready"
 		case placement.Cordoned:
-			clause = nodeList(w, obstacle.Nodes) + choose(obstacle.Nodes.Count() == 1, " is", " are") + " cordoned"
+			clause = nodeList(w.view, obstacle.Nodes) + choose(obstacle.Nodes.Count() == 1, " is", " are") + " cordoned"
 		case placement.Unselected, placement.NoTermMatches:
-			clause += ", which rules out " + nodeList(w, obstacle.Nodes)
+			clause += ", which rules out " + nodeList(w.view, obstacle.Nodes)
 		case placement.Tainted, placement.AtVolumeLimit:
-			clause += " on " + nodeList(w, obstacle.Nodes)
+			clause += " on " + nodeList(w.view, obstacle.Nodes)
 		}
 		clauses = append(clauses, clause)
 	}
@@ -308,7 +308,7 @@ func roomRemedy(w Writer, pod *cluster.PodInfo, node newNode, lacks placement.La
 func skewRemedy(w Writer, pod *cluster.PodInfo, skew placement.Skewed) string {
 	tiedTo, _ := w.view.Placement.VolumeDomain(pod, skew.Constraint.Key)
 	tiedElsewhere := tiedTo != "" && tiedTo != skew.Emptiest
-	node := w.newNodeFor(pod)
+	node := newNodeFor(w.view, pod)
 	node.helps = node.helps && !tiedElsewhere
 	switch {
 	case skew.Domains < skew.Constraint.MinDomains:

@@ -5,134 +5,68 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
-	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
 // podsFinding explains why a workload is short of pods, and ends with the causes that this leaves untold.
 // Pods that merely start or stop are left out of those, since they come and go.
-func podsFinding(w Writer, verdicts *Verdicts) Finding {
-	found, told := mainFault(w, verdicts)
+func podsFinding(w Writer, workload *cluster.Workload, status *derive.Status) Finding {
+	fault := faultOf(w.view, workload, status)
+	found, told := faultFinding(w, &fault)
 	var others []string
 	for cause := range cluster.CauseUnknown {
-		if telling(cause) && !slices.Contains(told, cause) && slices.ContainsFunc(verdicts.Status.Evidence.Pods, func(pod derive.UnavailablePod) bool { return pod.Cause == cause }) {
+		untold := func(pod derive.UnavailablePod) bool { return pod.Cause == cause && !isHistory(workload, &pod) }
+		if telling(cause) && !slices.Contains(told, cause) && slices.ContainsFunc(status.Evidence.Pods, untold) {
 			others = append(others, cause.String())
 		}
 	}
 	if len(others) > 0 {
 		found.Evidence = endingIn(found.Evidence, "Other pods: "+strings.Join(others, ", ")+".")
 	}
+	if change := fault.change(w.view); change != nil && fault.blames(w.view) == nil {
+		found = withChange(w, found, workload, change)
+	}
 	return found
 }
 
-// mainFault also returns the causes of the pods that it tells of.
-func mainFault(w Writer, verdicts *Verdicts) (Finding, []cluster.Cause) {
-	workload, status := verdicts.Workload, &verdicts.Status
-	evidence := status.Evidence
-	if status.Detail(derive.Failed).Reason == derive.ReasonNotObserved {
+// faultFinding also returns the causes of the pods that it tells of.
+func faultFinding(w Writer, fault *fault) (Finding, []cluster.Cause) {
+	workload, evidence, pod := fault.workload, fault.evidence, fault.pod
+	switch fault.kind {
+	case faultUnknown:
+		return Finding{}, nil
+	case faultNotObserved:
 		return Finding{
 			Cause:    derive.ReasonNotObserved,
 			Evidence: "Its controller has not acted on its latest spec.",
 			Remedy:   "Check that kube-controller-manager, or the operator of this kind, is running and has a leader.",
 		}, nil
-	}
-	if evidence.Lacking != nil {
+	case faultLacksVolume:
 		return lackingVolume(workload, evidence.Lacking), nil
-	}
-	if halted := evidence.HaltedAt; halted != nil {
-		found := w.Pod(workload, halted)
+	case faultHalted:
+		found := w.Pod(workload, pod)
 		found.Cause = derive.ReasonNeedsPodDeletion
 		found.Evidence = sentences("The StatefulSet waits for a pod of a template that has since been replaced.", found.Evidence)
-		found.Remedy = "Delete that pod, and it comes back with the new template: " + kubectl(workload.Namespace, "delete pod", halted.Name)
-		return withHalts(found, evidence), []cluster.Cause{halted.Cause}
-	}
-	example := examplePod(workload, evidence)
-	switch {
-	case example != nil && example.Cause == cluster.CauseUnknown:
-		return Finding{}, nil
-	case evidence.Refused != nil && (example == nil || example.Cause >= cluster.CauseRejected):
+		found.Remedy = "Delete that pod, and it comes back with the new template: " + kubectl(workload.Namespace, "delete pod", pod.Name)
+		return withHalts(found, evidence), []cluster.Cause{pod.Cause}
+	case faultRefused:
 		return refused(w, evidence.Refused), []cluster.Cause{cluster.CauseRejected}
-	case example == nil || !telling(example.Cause) && (evidence.CreateFailure != nil || example.Cause == cluster.CauseTerminating && evidence.Missing > 0 && w.view.Now <= example.Deleted):
-		return notCreated(w, verdicts), nil
+	case faultNotCreated:
+		return notCreated(w, workload, evidence), nil
 	}
-	found, told := withDeadNode(w, workload, evidence, example)
+	found, told := w.Pod(workload, pod), []cluster.Cause{pod.Cause}
+	if replacement := fault.replacement; replacement != nil {
+		found, told = withReplacement(w, found, workload, replacement), append(told, replacement.Cause)
+	}
 	if evidence.CreateFailure != nil {
 		found.Evidence = sentences(found.Evidence, because("Other pods cannot be created", evidence.CreateFailure))
 		found.Detail = sentences(found.Detail, w.quoted(evidence.CreateFailure))
 	}
-	if mayNeedNewTemplate(example.Cause) {
+	if mayNeedNewTemplate(pod.Cause) {
 		found = withPodDeletion(found, workload)
 	}
 	return withHalts(found, evidence), told
-}
-
-// telling is false for the causes that every ordinary start or rollout has too.
-func telling(cause cluster.Cause) bool {
-	return cause != cluster.CauseStarting && cause != cluster.CauseTerminating && cause != cluster.CauseSchedulingGated
-}
-
-// examplePod returns the oldest pod with the commonest cause. The oldest is the one that stays while others come and go.
-func examplePod(workload *cluster.Workload, evidence *derive.Evidence) (example *derive.UnavailablePod) {
-	var counts derive.Causes
-	for i := range evidence.Pods {
-		counts[evidence.Pods[i].Cause]++
-	}
-	weight := func(cause cluster.Cause) int32 {
-		switch {
-		case cause == cluster.CauseNodeNotReady && workload.Is(cluster.KindDaemonSet): // a dead node must not hide its own faults
-			return 0
-		case cause == cluster.CauseTerminating:
-			return -2
-		case !telling(cause):
-			return -1
-		}
-		return counts[cause]
-	}
-	for i := range evidence.Pods {
-		pod := &evidence.Pods[i]
-		if example == nil || cmp.Or(cmp.Compare(weight(example.Cause), weight(pod.Cause)), cmp.Compare(pod.Cause, example.Cause), cluster.CompareAge(pod.PodInfo, example.PodInfo)) < 0 {
-			example = pod
-		}
-	}
-	return example
-}
-
-func oldestPod(pods []derive.UnavailablePod, accept func(cluster.Cause) bool) (oldest *derive.UnavailablePod) {
-	for i := range pods {
-		if accept(pods[i].Cause) && (oldest == nil || cluster.CompareAge(pods[i].PodInfo, oldest.PodInfo) < 0) {
-			oldest = &pods[i]
-		}
-	}
-	return oldest
-}
-
-// withDeadNode tells the two halves of a node's death together: the pod that was lost, and the replacement that finds no node.
-func withDeadNode(w Writer, workload *cluster.Workload, evidence *derive.Evidence, example *derive.UnavailablePod) (Finding, []cluster.Cause) {
-	lost := oldestPod(evidence.Pods, func(cause cluster.Cause) bool { return cause == cluster.CauseNodeNotReady })
-	unplaced := oldestPod(evidence.Pods, cluster.Cause.Unplaced)
-	replacesPods := !workload.Is(cluster.KindDaemonSet) && !workload.Is(cluster.KindStatefulSet)
-	if lost == nil || unplaced == nil || !replacesPods || example.Cause != cluster.CauseNodeNotReady && !example.Cause.Unplaced() {
-		return w.Pod(workload, example), []cluster.Cause{example.Cause}
-	}
-	wouldHaveGoneThere := slices.ContainsFunc(w.view.Placement.EligibilityObstacles(unplaced.PodInfo), func(obstacle placement.Obstacle) bool {
-		return obstacle.Reason == placement.Reason(placement.NodeDown{}) && obstacle.Nodes.Has(lost.Node)
-	})
-	death, replacement := w.Pod(workload, lost), w.Pod(workload, unplaced)
-	switch {
-	case !wouldHaveGoneThere:
-		return w.Pod(workload, example), []cluster.Cause{example.Cause}
-	case unplaced.Cause == cluster.CauseNoEligibleNode:
-		death.Evidence = sentences(death.Evidence, replacement.Evidence)
-		node := w.newNodeFor(unplaced.PodInfo)
-		death.Remedy = sentences("Repair node "+lost.NodeName+node.or(", or add a node"+node.in+" that the pods can use.", "."), node.whyNot)
-		return death, []cluster.Cause{lost.Cause, unplaced.Cause}
-	}
-	replacement.Evidence, replacement.Node = sentences(death.Evidence, replacement.Evidence), lost.NodeName
-	replacement.Remedy = "Repair node " + lost.NodeName + ". If that takes long: " + replacement.Remedy
-	return replacement, []cluster.Cause{lost.Cause, unplaced.Cause}
 }
 
 // Pod explains one pod that is not available.
@@ -143,7 +77,7 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 		found.Evidence = "Pod " + pod.Name + " is held by the scheduling gate " + pod.Gate + "."
 		found.Remedy = "Ask the controller that set the gate why it holds the pod."
 	case cluster.CauseNodeNotReady:
-		found = deadNode(w, workload, pod.PodInfo)
+		found = deadNode(w, pod.PodInfo)
 	case cluster.CauseTerminating:
 		found = terminating(w, pod.PodInfo)
 	case cluster.CauseImagePull:
@@ -163,29 +97,6 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 	return found.bounded()
 }
 
-func deadNode(w Writer, workload *cluster.Workload, pod *cluster.PodInfo) Finding {
-	if pod.Node == cluster.NoNode { // a dump that lacks a node never gets here
-		return Finding{
-			Evidence: "Pod " + pod.Name + " is on node " + pod.NodeName + ", which no longer exists.",
-			Remedy:   "Kubernetes removes such a pod within a minute. If it stays, check its finalizers and kube-controller-manager.",
-		}
-	}
-	found := Finding{Evidence: "Pod " + pod.Name + " is on node " + pod.NodeName + ", which is not Ready."}
-	zones := w.view.Nodes.FailureDomains(corev1.LabelTopologyZone)
-	if zone := zones.Of(pod.Node); zone != cluster.NoDomain && !zones.Touches(w.view.Nodes.Ready, zone) {
-		found.Evidence += " Every node in zone " + zones.Names[zone] + " is down."
-	}
-	switch {
-	case workload.Type == cluster.KindStatefulSet.Type():
-		found.Remedy = "Repair the node. A StatefulSet does not replace a pod that may still be running, so if the machine is off for good, delete the node: kubectl delete node " + pod.NodeName
-	case workload.Type == cluster.KindDaemonSet.Type() || workload.Name == "" || placement.StaysOnLostNode(pod):
-		found.Remedy = "Repair the node, or delete it if the machine is gone for good."
-	default:
-		found.Remedy = "Repair the node. Kubernetes replaces the pod five minutes after the node is lost, or at once if you delete the node."
-	}
-	return found
-}
-
 func terminating(w Writer, pod *cluster.PodInfo) Finding {
 	switch {
 	case w.view.Now <= pod.Deleted:
@@ -202,13 +113,13 @@ func terminating(w Writer, pod *cluster.PodInfo) Finding {
 	}
 }
 
-func notCreated(w Writer, verdicts *Verdicts) Finding {
-	workload, message := verdicts.Workload, verdicts.Status.Evidence.CreateFailure
+func notCreated(w Writer, workload *cluster.Workload, evidence *derive.Evidence) Finding {
+	message := evidence.CreateFailure
 	found := Finding{Cause: derive.ReasonPodsNotCreated, Evidence: because("Its controller cannot create a pod", message), Detail: w.quoted(message)}
 	switch {
-	case message == nil && verdicts.Status.Evidence.Missing == 0:
+	case message == nil && evidence.Missing == 0:
 		found.Evidence = "Its pods are available, but its controller does not finish replacing or removing the old ones."
-		found.Remedy = "Read its conditions and Events: " + kubectl(workload.Namespace, "describe", workload.Type, workload.Name)
+		found.Remedy = "Read its conditions and Events: " + describe(workload)
 	case message == nil:
 		found.Evidence = "Its controller has not created all of its pods, and no condition or Warning Event says why."
 		found.Remedy = "Look for a quota, an admission policy or a missing service account: " + eventsWith(workload.Namespace, "")

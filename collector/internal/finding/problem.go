@@ -60,6 +60,8 @@ type Problem struct {
 	Count int
 	// Resource is the optional resource without which the problem would not be seen, if there is one.
 	Resource string
+	// Culprit is nil unless one thing outside the workload is at fault.
+	Culprit *Culprit
 
 	// Each of these is set only for the kinds whose words need it.
 	skew   *derive.Skew
@@ -110,6 +112,7 @@ func ProblemsOf(view *derive.View, verdicts *Verdicts) []Problem {
 		found.addGroup(verdicts)
 		found.addIf(len(found) > 0 && slices.ContainsFunc(group.Members, failing), PodsFailing, group.Desired-group.Available)
 	}
+	found.addCulprits(view, verdicts)
 	for i := range found {
 		found[i].Resource = optionalResourceOf(verdicts, found[i].Kind)
 	}
@@ -164,7 +167,7 @@ func (p *problems) addPods(verdicts *Verdicts) {
 		if status.Desired > 0 && status.Available == 0 {
 			p.add(Problem{Kind: kindOfOutage(*status), Count: status.Desired})
 		}
-		if 2*evidence.Broken > status.Desired && short && !daemons {
+		if mostlyDown(evidence.Broken, status.Available, status.Desired, failed && evidence.Broken > 0) && short && !daemons {
 			p.addMostlyBroken(status.Available, status.Desired)
 		}
 		p.addIf(failed && status.Outdated > 0, RolloutFailed, status.Desired)
@@ -175,6 +178,11 @@ func (p *problems) addPods(verdicts *Verdicts) {
 	p.addIf(evidence.Unattended > 0 || queuesTooLong || workload.Is(cluster.KindCustom) && (failed && short || hasUnavailable(status, troubled)),
 		PodsUnavailable, max(len(evidence.Pods), status.Desired-status.Available))
 	p.addIf(evidence.Restarting != nil, Restarting, 1)
+}
+
+// mostlyDown counts the pods that are merely missing only once a broken one has outlasted the deadline.
+func mostlyDown(broken, available, desired int, late bool) bool {
+	return 2*broken > desired || late && 2*available < desired
 }
 
 func (p *problems) addMostlyBroken(available, desired int) {

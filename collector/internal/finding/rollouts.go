@@ -18,7 +18,7 @@ func deadlockFinding(w Writer, verdicts *Verdicts) Finding {
 		return Finding{}
 	}
 	found := Finding{Cause: deadlock.Cause.String(), Pod: deadlock.Pod.Name, Node: cmp.Or(deadlock.Pod.NodeName, deadlock.Pod.Pin)}
-	switch node := w.newNodeFor(deadlock.Pod); {
+	switch node := newNodeFor(w.view, deadlock.Pod); {
 	case workload.Is(cluster.KindDaemonSet):
 		found.Evidence = "A new pod must start beside the old one, but " + inTheWay(w, deadlock) + "."
 		found.Remedy = "Set maxSurge to 0 and maxUnavailable to 1 or more. Pods that are unavailable anyway count against that."
@@ -137,7 +137,7 @@ func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortCo
 	subject := "Not every pod can be placed"
 	if oldest := conflicts.Oldest; oldest != nil {
 		subject, found.Pod, found.Node = "Pod "+oldest.Name+" cannot be placed", oldest.Name, oldest.Pin
-		node := w.newNodeFor(oldest)
+		node := newNodeFor(w.view, oldest)
 		found.Remedy = sentences(nodeEach(node), node.whyNot)
 	}
 	var clauses []string

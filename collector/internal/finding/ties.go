@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
@@ -16,9 +17,9 @@ type newNode struct {
 	whyNot string
 }
 
-func (w Writer) newNodeFor(pod *cluster.PodInfo) newNode {
+func newNodeFor(v *derive.View, pod *cluster.PodInfo) newNode {
 	const useless = "A new node would not help, since "
-	state := w.view.Placement
+	state := v.Placement
 	switch local, isLocal := state.LocalClaim(pod); {
 	case pod.Owner.Is(cluster.KindDaemonSet):
 		return newNode{}

@@ -65,7 +65,7 @@ func noNodeFor(w Writer, workload *cluster.Workload, shortage *simulate.Shortage
 	found.Cause, found.Evidence = shortage.Cause.String(), cmp.Or(found.Evidence, subject+" fits no node.")
 	found.Remedy = cmp.Or(found.Remedy, generalRemedies[shortage.Cause])
 	if shortage.Cause == cluster.CauseNoEligibleNode {
-		node := w.newNodeFor(shortage.Pod)
+		node := newNodeFor(w.view, shortage.Pod)
 		found.Remedy = sentences(node.or("Add a node"+node.in+" that it can use first, or widen", "Widen")+" its selector or tolerations.", node.whyNot)
 	}
 	if shortage.Preemptor != nil {

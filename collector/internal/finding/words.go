@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 )
 
 // sentences joins those that are not empty.
@@ -28,18 +29,22 @@ const named = 3
 
 // list writes "a", "a and b", "a, b and c" or "a, b, c and others". It gives no count, since that may drift.
 func list(names []string) string {
-	switch last := len(names) - 1; {
-	case last < 1:
-		return strings.Join(names, "")
-	case last >= named:
-		return strings.Join(names[:named], ", ") + " and others"
-	default:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
+	if len(names) > named {
+		names = append(names[:named:named], "others")
 	}
+	return joinedWithAnd(names)
 }
 
-func nodeList(w Writer, nodes cluster.NodeSet) string {
-	return list(w.view.Nodes.Names(nodes, named+1))
+func joinedWithAnd(parts []string) string {
+	last := len(parts) - 1
+	if last < 1 {
+		return strings.Join(parts, "")
+	}
+	return strings.Join(parts[:last], ", ") + " and " + parts[last]
+}
+
+func nodeList(v *derive.View, nodes cluster.NodeSet) string {
+	return list(v.Nodes.Names(nodes, named+1))
 }
 
 func count(number int, noun string) string {

@@ -22,29 +22,29 @@ var Pull = &Source{Name: "Pull", component: "the container runtime", wrapper: la
 	{upstream: "pkg/kubelet/images/helpers.go", pattern: pattern(`pull QPS exceeded`),
 		phrase: "the kubelet limits its own rate of pulls", remedy: "Wait for the next try, or raise the kubelet's registryPullQPS."},
 	{upstream: "distribution registry/api/errcode/register.go", pattern: pattern(`(?i)toomanyrequests|too many requests`),
-		phrase: "the registry limits the rate of pulls", remedy: "Give the pod an imagePullSecret for that registry, or use a mirror."},
+		blames: cluster.CulpritRegistry, phrase: "the registry limits the rate of pulls", remedy: "Give the pod an imagePullSecret for that registry, or use a mirror."},
 	{upstream: "containerd core/images/image.go, containers/image internal/manifest/oci_index.go", pattern: pattern(`no match for platform|no image found in (?:image index|manifest list)`),
 		phrase: "it is not built for the node's platform", remedy: "Build it for that platform, or select nodes by kubernetes.io/arch."},
-	{upstream: "Linux ENOSPC", pattern: pattern(`no space left on device`), phrase: "the node's disk is full", remedy: freeTheDisk},
+	{upstream: "Linux ENOSPC", pattern: pattern(`no space left on device`), blames: cluster.CulpritNode, phrase: "the node's disk is full", remedy: freeTheDisk},
 	{upstream: "containerd core/remotes/docker/resolver.go, distribution registry/api/errcode/register.go",
 		pattern: pattern(`(?i)(?:^|\s)(?:unauthorized|denied|forbidden|authorization failed|authentication required)\b`),
-		phrase:  "the registry denies access", remedy: "Correct the image name or the pod's imagePullSecrets."},
+		blames:  cluster.CulpritSecret, phrase: "the registry denies access", remedy: "Correct the image name or the pod's imagePullSecrets."},
 	{upstream: "containerd core/remotes/docker/resolver.go, distribution registry/api/errcode/register.go", pattern: pattern(`(?i)not found|manifest unknown|name unknown`),
 		phrase: "the registry does not have it", remedy: "Correct the image name or tag, push the image, or roll back."},
 	{upstream: "containerd core/remotes/errors/errors.go, pkg/kubelet/images/image_manager.go", pattern: pattern(`^RegistryUnavailable|: 5\d\d [A-Z]`), partial: true,
-		phrase: "the registry fails with a server error", remedy: "Repair the registry, or use a mirror."},
+		blames: cluster.CulpritRegistry, phrase: "the registry fails with a server error", remedy: "Repair the registry, or use a mirror."},
 	{upstream: "Go crypto/x509, net/http", pattern: pattern(`x509: |server gave HTTP response to HTTPS client`), partial: true,
-		phrase: "the node cannot reach the registry over trusted TLS", remedy: "Correct the registry's certificate, or have the node's runtime trust it."},
+		blames: cluster.CulpritRegistry, phrase: "the node cannot reach the registry over trusted TLS", remedy: "Correct the registry's certificate, or have the node's runtime trust it."},
 	{upstream: "Go net", pattern: pattern(`dial tcp|no such host|[ .][Tt]imeout|tls: |connection reset|deadline exceeded`),
-		phrase: "the node cannot reach the registry", remedy: "Correct the image name, or repair the registry or the node's route to it."},
+		blames: cluster.CulpritRegistry, phrase: "the node cannot reach the registry", remedy: "Correct the image name, or repair the registry or the node's route to it."},
 }}
 
 // Config is the message of a container for which the kubelet cannot work out a configuration.
 var Config = &Source{Name: "Config", component: "the kubelet", wrapper: layers(), forms: []form{
 	{upstream: "pkg/kubelet/kubelet_pods.go", pattern: pattern(`^(?i:secret) "<name>" not found`),
-		phrase: "Secret $1 does not exist", remedy: "Create it in namespace $namespace, or correct the reference to it." + byItself},
+		blames: cluster.CulpritSecret, named: "$1", phrase: "Secret $1 does not exist", remedy: "Create it in namespace $namespace, or correct the reference to it." + byItself},
 	{upstream: "pkg/kubelet/kubelet_pods.go", pattern: pattern(`^(?i:configmap) "<name>" not found`),
-		phrase: "ConfigMap $1 does not exist", remedy: "Create it in namespace $namespace, or correct the reference to it." + byItself},
+		blames: cluster.CulpritConfigMap, named: "$1", phrase: "ConfigMap $1 does not exist", remedy: "Create it in namespace $namespace, or correct the reference to it." + byItself},
 	{upstream: "pkg/kubelet/kubelet_pods.go", pattern: pattern(`^couldn't find key <key> in <word> <name>/<name>`),
 		phrase: "there is no key $1 in $2 $3/$4", remedy: "Add that key, or correct the reference to it." + byItself},
 	{upstream: "pkg/kubelet/kuberuntime/security_context_others.go", pattern: pattern(`^container has runAsNonRoot and image will run as root|^container's runAsUser breaks non-root policy`),
@@ -92,8 +92,8 @@ var Start = &Source{Name: "Start", component: "the container runtime", wrapper: 
 	{upstream: "runc libcontainer/init_linux.go", pattern: pattern(`chdir to cwd `), phrase: "it cannot enter its working directory", remedy: "Correct workingDir, or the user that it runs as."},
 	initKilled,
 	{upstream: "containerd internal/cri/server/container_create.go", pattern: pattern(`failed to reserve container name|context deadline exceeded`), // they take turns
-		phrase: "the container runtime does not finish creating it in time", remedy: "Check the load on that node's disk, or cordon it and delete the pod."},
-	{upstream: "Linux ENOSPC", pattern: pattern(`no space left on device`), partial: true, phrase: "the node has no space left", remedy: freeTheDisk},
+		blames: cluster.CulpritNode, phrase: "the container runtime does not finish creating it in time", remedy: "Check the load on that node's disk, or cordon it and delete the pod."},
+	{upstream: "Linux ENOSPC", pattern: pattern(`no space left on device`), partial: true, blames: cluster.CulpritNode, phrase: "the node has no space left", remedy: freeTheDisk},
 }}
 
 // Probe is the message of a failed probe. None is quoted, since it may hold the probe's output.
@@ -110,18 +110,18 @@ var Sandbox = &Source{Name: "Sandbox", component: "the container runtime", wrapp
 	`failed to create pod network sandbox \S+: `, `error adding pod \S+ to CNI network `+quoted+`: `,
 ), forms: []form{
 	{upstream: "containernetworking/plugins ipam/host-local, amazon-vpc-cni-k8s cmd/routed-eni-cni-plugin", pattern: pattern(`no IP addresses available|failed to assign an IP address`),
-		phrase: "the network plugin has no IP address for it", remedy: "Free or add addresses in that node's range or subnet, or cordon the node and delete the pod."},
+		blames: cluster.CulpritNode, phrase: "the network plugin has no IP address for it", remedy: "Free or add addresses in that node's range or subnet, or cordon the node and delete the pod."},
 	{upstream: "containernetworking/cni libcni/api.go", pattern: pattern(`^plugin type="<name>"(?: name=` + quoted + `)? failed \(add\)`), partial: true,
 		phrase: "the network plugin $1 cannot set up its network", remedy: "Check that plugin's pod on the node, or cordon the node and delete the pod."},
 	{upstream: "pkg/kubelet/kubelet.go, cri-o/ocicni pkg/ocicni/ocicni.go", pattern: pattern(`^network is not ready|cni plugin not initialized|[Nn]o CNI configuration file`),
-		phrase: "the node's network plugin is not ready", remedy: "Check the network plugin's pod on that node, or cordon the node and delete the pod."},
+		blames: cluster.CulpritNode, phrase: "the node's network plugin is not ready", remedy: "Check the network plugin's pod on that node, or cordon the node and delete the pod."},
 	initKilled,
 	{upstream: "containerd internal/cri/config/config.go", pattern: pattern(`^no runtime for "<name>" is configured`),
 		phrase: "the node has no runtime handler $1", remedy: "Install that handler, or have the RuntimeClass select the nodes that have it."},
 	{upstream: "containerd internal/cri/server/podsandbox/sandbox_run.go", pattern: pattern(`^failed to get sandbox image`), partial: true,
-		phrase: "the node cannot pull its sandbox image", remedy: "Check the runtime's sandbox image, and the node's access to that registry."},
+		blames: cluster.CulpritNode, phrase: "the node cannot pull its sandbox image", remedy: "Check the runtime's sandbox image, and the node's access to that registry."},
 	{upstream: "grpc-go internal/transport", pattern: pattern(`^connection error: .*dial unix`),
-		phrase: "the kubelet cannot reach the container runtime", remedy: "Restart the container runtime on that node, or cordon it and delete the pod."},
+		blames: cluster.CulpritNode, phrase: "the kubelet cannot reach the container runtime", remedy: "Restart the container runtime on that node, or cordon it and delete the pod."},
 }}
 
 const (
@@ -135,13 +135,13 @@ const (
 // Mount is the message of an Event about a volume that cannot be attached or mounted.
 var Mount = &Source{Name: "Mount", component: "the volume plugin", wrapper: layers(), forms: []form{
 	{upstream: "pkg/volume/secret/secret.go", pattern: pattern(forVolume + `\[?secret "<name>" not found`),
-		phrase: "volume $1 needs Secret $2, which does not exist", remedy: "Create it in namespace $namespace, or correct the volume." + mountsAgain},
+		blames: cluster.CulpritSecret, named: "$2", phrase: "volume $1 needs Secret $2, which does not exist", remedy: "Create it in namespace $namespace, or correct the volume." + mountsAgain},
 	{upstream: "pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `\[?configmap "<name>" not found`),
-		phrase: "volume $1 needs ConfigMap $2, which does not exist", remedy: "Create it in namespace $namespace, or correct the volume." + mountsAgain},
+		blames: cluster.CulpritConfigMap, named: "$2", phrase: "volume $1 needs ConfigMap $2, which does not exist", remedy: "Create it in namespace $namespace, or correct the volume." + mountsAgain},
 	{upstream: "pkg/volume/secret/secret.go, pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `(?:configmap )?references non-existent (?:secret|config) key: <key>`),
 		phrase: "volume $1 needs the key $2, which does not exist", remedy: "Add that key, or correct the volume's items." + mountsAgain},
 	{upstream: "pkg/volume/projected/projected.go", pattern: pattern(forVolume + `failed to fetch token: serviceaccounts "<name>" not found`),
-		phrase: "volume $1 needs service account $2, which does not exist", remedy: "Create it in namespace $namespace, and delete the pod."},
+		blames: cluster.CulpritServiceAccount, named: "$2", phrase: "volume $1 needs service account $2, which does not exist", remedy: "Create it in namespace $namespace, and delete the pod."},
 	{upstream: "pkg/volume/hostpath/host_path.go", pattern: pattern(forVolume + `hostPath type check failed: <path> is not a`),
 		phrase: "volume $1 needs $2 on the node, which is missing or of another type", remedy: "Create that path on the node, or correct the hostPath and its type."},
 	{upstream: "pkg/volume/csi/csi_client.go", pattern: pattern(forVolume + `(?:kubernetes\.io/csi: [\w. ]+: )?driver name <name> not found in the list of registered CSI drivers`),
@@ -177,16 +177,22 @@ const (
 	deniedRequest = `" denied the request:\s*`
 )
 
+// webhookFails has the webhook's Service and its namespace as its second and third field, if the ending takes them.
+func webhookFails(ending string) form {
+	return form{upstream: admission + "webhook/validating/dispatcher.go", pattern: pattern(`^failed calling webhook "<name>"` + ending), partial: true,
+		blames: cluster.CulpritWebhook, named: "$1", phrase: "the call to admission webhook $1 fails", remedy: "Repair that webhook, or set its failurePolicy to Ignore until it works."}
+}
+
 // Create is the API server's answer to a controller that cannot create a pod, a claim or a Job.
 var Create = &Source{Name: "Create", component: "the API server", wrapper: layers(
 	`Error creating(?: job)?: `, `Failed to create new replica set `+quoted+`: `, `(?i:create) (?:Pod|Claim) \S+ (?:for Pod \S+ )?in StatefulSet \S+ failed error: `,
 	`failed to create PVC \S+: `, `[a-z.]+ (?:`+quoted+` )?is forbidden: `, `Internal error occurred: `,
 ), forms: []form{
 	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^exceeded quota: <name>, requested: <amounts>, used: [\w./=,-]+ limited: <amounts>`), cause: cluster.CauseQuota,
-		phrase: "quota $1 has no room for $2 under its limit of $3", remedy: raiseQuota},
-	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^exceeded quota: <name>`), cause: cluster.CauseQuota, phrase: "quota $1 has no room", remedy: raiseQuota},
+		blames: cluster.CulpritQuota, named: "$1", phrase: "quota $1 has no room for $2 under its limit of $3", remedy: raiseQuota},
+	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^exceeded quota: <name>`), cause: cluster.CauseQuota, blames: cluster.CulpritQuota, named: "$1", phrase: "quota $1 has no room", remedy: raiseQuota},
 	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^failed quota: <name>: must specify <resource>`),
-		phrase: "under quota $1 every container must specify $2", remedy: "Give every container the requests and limits that quota $1 demands, or add a LimitRange with defaults."},
+		blames: cluster.CulpritQuota, named: "$1", phrase: "under quota $1 every container must specify $2", remedy: "Give every container the requests and limits that quota $1 demands, or add a LimitRange with defaults."},
 	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^insufficient quota to match these scopes`), partial: true,
 		phrase: "its scope, such as its priority class, needs a quota in this namespace", remedy: "Add a quota with that scope, or change priorityClassName."},
 	{upstream: "plugin/pkg/admission/limitranger/admission.go", pattern: pattern(`^\[?<word> <resource> usage per <word> is <amount>`),
@@ -194,7 +200,7 @@ var Create = &Source{Name: "Create", component: "the API server", wrapper: layer
 	{upstream: "plugin/pkg/admission/limitranger/admission.go", pattern: pattern(`^\[?<resource> max limit to request ratio per <word> is <amount>`),
 		phrase: "a LimitRange allows a $2 a $1 limit of at most $3 times its request", remedy: "Raise the request, or lower the limit."},
 	{upstream: "plugin/pkg/admission/serviceaccount/admission.go", pattern: pattern(`^error looking up service account <name>/<name>: serviceaccount ` + quoted + ` not found`),
-		phrase: "service account $1/$2 does not exist", remedy: "Create that service account, or correct serviceAccountName."},
+		blames: cluster.CulpritServiceAccount, named: "$2", phrase: "service account $1/$2 does not exist", remedy: "Create that service account, or correct serviceAccountName."},
 	{upstream: "plugin/pkg/admission/priority/admission.go", pattern: pattern(`^no PriorityClass with name <name> was found`),
 		phrase: "PriorityClass $1 does not exist", remedy: "Create that PriorityClass, or correct priorityClassName."},
 	{upstream: "plugin/pkg/admission/runtimeclass/admission.go", pattern: pattern(`^pod rejected: RuntimeClass "<name>" not found`),
@@ -209,8 +215,8 @@ var Create = &Source{Name: "Create", component: "the API server", wrapper: layer
 		pattern: pattern(`^admission webhook "<name>` + deniedRequest + `resource \S+ was blocked due to the following policies\s+<name>:`),
 		phrase:  "admission webhook $1 denies it under the policy $2", remedy: meetPolicy},
 	{upstream: admission + "webhook/errors/statuserror.go", pattern: pattern(`^admission webhook "<name>" denied the request`), partial: true, phrase: "admission webhook $1 denies it", remedy: meetPolicy},
-	{upstream: admission + "webhook/validating/dispatcher.go", pattern: pattern(`^failed calling webhook "<name>"`), partial: true,
-		phrase: "the call to admission webhook $1 fails", remedy: "Repair that webhook, or set its failurePolicy to Ignore until it works."},
+	webhookFails(`: (?:failed to call webhook: )?Post "https://<label>\.<label>\.svc[:/]`),
+	webhookFails(``),
 	{upstream: admission + "policy/validating/dispatcher.go", pattern: pattern(`^ValidatingAdmissionPolicy '<name>' `), partial: true, phrase: "ValidatingAdmissionPolicy $1 denies it", remedy: meetPolicy},
 	{upstream: admission + "namespace/lifecycle/admission.go", pattern: pattern(`^unable to create new content in namespace \S+ because it is being terminated`),
 		phrase: "its namespace is being deleted", remedy: "Wait for the namespace to go, and create both again if they are wanted."},
@@ -242,20 +248,20 @@ var Failure = &Source{Name: "Failure", component: "the kubelet", wrapper: layers
 	{upstream: "pkg/kubelet/lifecycle/handlers.go", pattern: pattern(`^Cannot enforce AppArmor`), partial: true,
 		phrase: "the node cannot enforce its AppArmor profile", remedy: "Enable AppArmor on the node, or remove the profile."},
 	{upstream: "pkg/kubelet/cm/admission/errors.go", pattern: pattern(`^Allocate failed due to `), partial: true,
-		phrase: "its devices or reserved CPUs cannot be allocated", remedy: "Check the device plugins and the CPU manager on that node."},
+		blames: cluster.CulpritNode, phrase: "its devices or reserved CPUs cannot be allocated", remedy: "Check the device plugins and the CPU manager on that node."},
 	{upstream: "pkg/kubelet/cm/topologymanager/topology_manager.go", pattern: pattern(`^Resources cannot be allocated with Topology locality`),
 		phrase: "its resources do not fit the node's NUMA layout", remedy: "Lower its requests, or relax the kubelet's topologyManagerPolicy."},
 	{upstream: eviction, pattern: pattern(`^The node had condition: \[<word>[ \]]`),
-		phrase: "the node has the condition $1", remedy: "Free disk space, memory or process IDs on that node, as its condition says. The kubelet takes pods again about five minutes later."},
+		blames: cluster.CulpritNode, phrase: "the node has the condition $1", remedy: "Free disk space, memory or process IDs on that node, as its condition says. The kubelet takes pods again about five minutes later."},
 	{upstream: eviction, pattern: pattern(`^The node was low on resource: <resource>\.`),
-		phrase: "the node was low on $1", remedy: "Raise the pod's request for that resource to what it really uses, or relieve the node."},
+		blames: cluster.CulpritNode, phrase: "the node was low on $1", remedy: "Raise the pod's request for that resource to what it really uses, or relieve the node."},
 	{upstream: eviction, pattern: pattern(`^ephemeral local storage usage exceeds the total limit of containers <amount>`), phrase: "the pod exceeded its ephemeral storage limit of $1", remedy: writeLess},
 	{upstream: eviction, pattern: pattern(`^Container <name> exceeded its local ephemeral storage limit "<amount>"`), phrase: "container $1 exceeded its ephemeral storage limit of $2", remedy: writeLess},
 	{upstream: eviction, pattern: pattern(`^Usage of EmptyDir volume "<name>" exceeds the limit "<amount>"`), phrase: "the emptyDir volume $1 exceeded its limit of $2", remedy: writeLess},
 	{upstream: "pkg/kubelet/active_deadline.go", pattern: pattern(`^was active on the node longer than the specified deadline`),
 		phrase: "it ran for longer than its activeDeadlineSeconds", remedy: "Find out what slowed it, or raise the pod's activeDeadlineSeconds."},
 	{upstream: "pkg/kubelet/nodeshutdown/nodeshutdown_manager.go", pattern: pattern(`^was (?:terminated in response to imminent node shutdown|rejected as the node is shutting down)`),
-		phrase: "the node was shutting down", remedy: "Find out why the node shut down, and cordon it if that goes on."},
+		blames: cluster.CulpritNode, phrase: "the node was shutting down", remedy: "Find out why the node shut down, and cordon it if that goes on."},
 	{upstream: "pkg/kubelet/preemption/preemption.go", pattern: pattern(`^Preempted in order to admit critical pod`),
 		phrase: "a critical pod took its room", remedy: "Leave room on that node for its critical pods."},
 }}
@@ -268,6 +274,24 @@ var Resize = &Source{Name: "Resize", component: "the kubelet", wrapper: layers()
 		phrase: "it uses more memory than the new limit", remedy: "Raise the limit again, or recreate the pod with the smaller size."},
 	{upstream: "pkg/kubelet/allocation/allocation_manager.go", pattern: pattern(`^Resize is infeasible for Guaranteed Pods alongside <word> Manager`),
 		phrase: "the node's static $1 Manager policy allows no resize", remedy: "Revert the change, and make it in the template."},
+}}
+
+const kubeletState = "pkg/kubelet/runtime.go, pkg/kubelet/nodestatus/setters.go"
+
+// NodeReady is the message of a node's Ready condition, while that is not True.
+var NodeReady = &Source{Name: "NodeReady", component: "the kubelet", wrapper: layers(), forms: []form{
+	{upstream: "pkg/controller/nodelifecycle/node_lifecycle_controller.go", pattern: pattern(`^Kubelet stopped posting`),
+		phrase: "its kubelet has stopped posting its status", remedy: "Repair the node: check that the machine is on, and that its kubelet runs and can reach the API server."},
+	{upstream: "pkg/controller/nodelifecycle/node_lifecycle_controller.go", pattern: pattern(`^Kubelet never posted`),
+		phrase: "its kubelet has never posted its status", remedy: "Repair the node: check that its kubelet runs and can reach the API server."},
+	{upstream: kubeletState, pattern: pattern(`container runtime is down|container runtime not ready`),
+		phrase: "its container runtime is down", remedy: "Repair the node: restart its container runtime."},
+	{upstream: kubeletState, pattern: pattern(`PLEG is not healthy`),
+		phrase: "PLEG is not healthy, so its container runtime does not answer in time", remedy: "Repair the node: check its load, and restart its container runtime."},
+	{upstream: kubeletState, pattern: pattern(`runtime network not ready`),
+		phrase: "its network plugin is not ready", remedy: "Repair the node: check the network plugin's pod there."},
+	{upstream: "pkg/kubelet/nodeshutdown/nodeshutdown_manager_linux.go", pattern: pattern(`node is shutting down`), phrase: "it is shutting down"},
+	{upstream: kubeletState, pattern: pattern(`runtime status check may not have completed|CSINode is not yet initialized`), phrase: "its kubelet is still starting"},
 }}
 
 const plugins = "pkg/scheduler/framework/plugins/"

@@ -35,6 +35,9 @@ type form struct {
 	// phrase and remedy refer to the fields as $1 and so on. A remedy may use $namespace.
 	phrase, remedy string
 	cause          cluster.Cause
+	// blames is what is at fault, if that lies outside the pod. named is its name, as in "$1".
+	blames cluster.CulpritKind
+	named  string
 	// partial is set if the rest of the message is worth reading, and withheld if it may never be quoted.
 	partial, withheld bool
 }
@@ -47,6 +50,7 @@ const (
 // fields are the only parts of a pattern that capture.
 var fields = strings.NewReplacer(
 	"<name>", `([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?)`,
+	"<label>", `([a-z0-9](?:[a-z0-9-]*[a-z0-9])?)`,
 	"<key>", `([\w.-]+)`,
 	"<word>", `([A-Za-z]+)`,
 	"<path>", `([\w./+-]+)`,
@@ -102,7 +106,7 @@ func (s *Source) Read(namespace, text string) cluster.Message {
 	first, form := matches[0], &s.forms[matches[0].form]
 	read := cluster.Message{
 		Component: s.component, Phrase: strings.Join(phrases, "; "), Remedy: first.fill(form.remedy, namespace),
-		Fields: first.fields, Cause: form.cause, Partial: form.partial,
+		Fields: first.fields, Cause: form.cause, Partial: form.partial, Culprit: form.blames, CulpritName: first.fill(form.named, namespace),
 	}
 	if !form.withheld {
 		read.Quote = quote(text)

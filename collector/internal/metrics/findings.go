@@ -20,12 +20,14 @@ var problemGauge = gauge{
 	name: "workload_problem",
 	help: "One series for each problem that a workload has now, whose value is the number of pods, claims or domains concerned. " +
 		"The severity label is only a cap: the annotation workload-exporter/max-severity, or warning for a member of a group. " +
-		"The resource label names an optional resource without which the problem would not be seen. A healthy workload has none.",
-	labels: []string{"problem", "topology_key", "team", "severity", "resource", "shard"},
+		"The resource label names an optional resource without which the problem would not be seen. " +
+		"The labels culprit_kind and culprit name the one thing outside the workload that is at fault, if there is one. A healthy workload has none.",
+	labels: []string{"problem", "topology_key", "team", "severity", "resource", "shard", "culprit_kind", "culprit"},
 	always: true,
 	perWorkload: func(v *verdicts, out *samples) {
 		for _, problem := range v.Problems {
-			out.add(float64(problem.Count), string(problem.Kind), problem.TopologyKey, v.Routing.Team, v.Routing.Cap(), problem.Resource, v.shard)
+			kind, culprit := problem.Culprit.Labels()
+			out.add(float64(problem.Count), string(problem.Kind), problem.TopologyKey, v.Routing.Team, v.Routing.Cap(), problem.Resource, v.shard, kind, culprit)
 		}
 	},
 }
@@ -44,19 +46,33 @@ var skippedGauge = gauge{
 var findingGauges = gaugeGroup{
 	name: "findings",
 	help: "the cause, evidence and remedy of each problem",
-	uses: cluster.Kinds(cluster.KindEvent, cluster.KindNamespace),
+	uses: cluster.Kinds(cluster.KindEvent, cluster.KindNamespace, cluster.KindService),
 	judge: func(world *simulate.World, v *verdicts) {
-		v.findings = finding.NewWriter(world.View, false).Of(&v.Verdicts)
+		writer := finding.NewWriter(world.View, false)
+		v.findings, v.incidents = writer.Of(&v.Verdicts), writer.Incidents(&v.Verdicts)
 	},
 	gauges: []*gauge{
 		{
 			name:   "workload_finding_info",
 			help:   "1 for each problem that has words of its own, which its alert shows. The problems of unavailable pods share those of PodsFailing. A healthy workload has none.",
-			labels: []string{"problem", "topic", "topology_key", "cause", "evidence", "remedy", "pod", "container", "node"},
+			labels: []string{"problem", "topic", "topology_key", "cause", "evidence", "remedy", "pod", "container", "node", "culprit_kind", "culprit"},
 			always: true,
 			perWorkload: func(v *verdicts, out *samples) {
 				for _, found := range v.findings {
-					out.add(1, string(found.Problem), string(found.Topic), found.TopologyKey, found.Cause, found.Evidence, found.Remedy, found.Pod, found.Container, found.Node)
+					kind, culprit := found.Culprit.Labels()
+					out.add(1, string(found.Problem), string(found.Topic), found.TopologyKey, found.Cause, found.Evidence, found.Remedy, found.Pod, found.Container, found.Node, kind, culprit)
+				}
+			},
+		},
+		{
+			name:   "workload_culprit_info",
+			help:   "1 for each culprit of a workload's problems, with the words that WorkloadIncident shows. They are about the culprit. A healthy workload has none.",
+			labels: []string{"culprit_kind", "culprit", "evidence", "remedy"},
+			always: true,
+			perWorkload: func(v *verdicts, out *samples) {
+				for _, incident := range v.incidents {
+					kind, culprit := incident.Labels()
+					out.add(1, kind, culprit, incident.Evidence, incident.Remedy)
 				}
 			},
 		},

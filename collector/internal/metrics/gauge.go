@@ -49,8 +49,9 @@ func (g *gauge) metricType() string {
 type verdicts struct {
 	subject
 	finding.Verdicts
-	findings []finding.Finding
-	shard    string
+	findings  []finding.Finding
+	incidents []finding.Incident
+	shard     string
 }
 
 // gaugeGroup is what --[no-]collector.NAME switches.

@@ -39,6 +39,7 @@ type capacityIndex struct {
 	advertised map[string]bool
 	// resizing holds the pods that are being resized, by node.
 	resizing map[int32][]*cluster.PodInfo
+	holders  memo[priorityKey, largestHolders]
 }
 
 func (x *capacityIndex) count(s *State, pod *cluster.PodInfo, delta int32) {

@@ -139,6 +139,17 @@ func withoutChangedNodes(s *State, set cluster.NodeSet, tolerations *cluster.Tol
 	return set
 }
 
+// OpenOnceReady returns those of some dead nodes that no cordon or taint of their owner's would close to the pod.
+func (s *State) OpenOnceReady(pod *cluster.PodInfo, dead cluster.NodeSet) cluster.NodeSet {
+	open := dead.Clone()
+	for _, entry := range taintsOf(s).list {
+		if key := entry.taint.Key; key != corev1.TaintNodeUnreachable && key != corev1.TaintNodeNotReady && !tolerates(pod.Placement.Tolerations, &entry.taint) {
+			open.Exclude(entry.nodes)
+		}
+	}
+	return open
+}
+
 // StaysOnLostNode reports whether Kubernetes never evicts the pod from an unreachable node.
 func StaysOnLostNode(pod *cluster.PodInfo) bool {
 	if pod.Placement.Tolerations == nil {

@@ -56,6 +56,15 @@ func (s *State) LocalClaim(pod *cluster.PodInfo) (Claim, bool) {
 // NamesNodes reports whether the pod's own spec lists the nodes that it may use.
 func NamesNodes(pod *cluster.PodInfo) bool { return pod.Pin != "" || namesNodes(pod.Placement.Nodes) }
 
+// CanMove reports whether a pod's selectors and volumes leave it a node that is Ready.
+func (s *State) CanMove(pod *cluster.PodInfo) bool {
+	open := s.Eligible(&pod.PodSpec).Clone().Keep(s.nodes.Ready)
+	for _, claim := range s.TiedClaims(pod) {
+		open.Keep(s.InTopology(claim.Volume.Topology))
+	}
+	return !open.Empty()
+}
+
 // ClaimsApart returns two claims of a pod that each have nodes, but none in common. It is nil if there are no such two.
 func (s *State) ClaimsApart(pod *cluster.PodInfo) []Claim {
 	claims := slices.DeleteFunc(s.TiedClaims(pod), func(claim Claim) bool { return s.InTopology(claim.Volume.Topology).Empty() })

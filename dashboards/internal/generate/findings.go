@@ -15,7 +15,8 @@ const (
 	// A severity that the dashboards do not know counts as a warning.
 	isCritical, isWarning, isInfo = `severity="critical"`, `severity!~"critical|info|none"`, `severity=~"info|none"`
 	// A user's own rules count if they keep the workload's labels.
-	ofAWorkload = `workload_type!=""`
+	// An incident only repeats another alert.
+	ofAWorkload = `workload_type!="", culprit=""`
 	// Every workload has these problems while it starts, so they have neither an alert nor a finding.
 	notJustStarting = `problem!~"NoPodYet|NoPodComing"`
 )

@@ -21,6 +21,7 @@ func overview() board {
 				faults("Restarting", "Workloads whose containers crash-loop or keep restarting, or whose pods keep being evicted.", count(in.worst(restarts(in))), orange, looked),
 				faults("Late runs", "CronJobs that have missed their schedule, and Jobs that have run for too long.", count(lateRuns), orange, looked),
 				dataTile()),
+			rowOf(8, culpritsListing(in), victimsListing(in)),
 			rowOf(22, allFindings(in, "What is wrong now", "Every alert and finding, worst first. A workload's name opens its dashboard.")),
 			rowOf(8,
 				stack("Firing alerts", "When alerts began and ended, by severity.", counts("severity", in.alerts(isFiring), looked)).

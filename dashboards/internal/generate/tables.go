@@ -26,7 +26,9 @@ type listing struct {
 	texts              []text
 	numbers            []number
 	ascending          bool
-	empty              placeholder
+	// prose makes each row as high as its texts.
+	prose bool
+	empty placeholder
 	// hasRows may be set to a shorter expression that has series whenever the first number has.
 	hasRows string
 }
@@ -117,11 +119,14 @@ func newTable(title, description string, limit int) *table.PanelBuilder {
 
 func (l listing) Build() (dashboard.Panel, error) {
 	panel := newTable(l.title, l.description, maxRows)
-	layout := newLayout(panel, false)
+	layout := newLayout(panel, l.prose)
 	layout.show(l.empty.column())
 	layout.showSubject(l.subject, l.subjectWidth)
 	for _, column := range l.texts {
 		layout.show(column)
+	}
+	if l.prose {
+		layout.hide(styleLabel)
 	}
 	for i, column := range l.numbers {
 		panel.WithTarget(query(i, l.expression(i)).Instant().Format("table"))
@@ -148,6 +153,9 @@ func (l listing) expression(index int) string {
 	rows := fmt.Sprintf("%s(%d, %s)", pick, maxRows, l.numbers[0].expression)
 	if column := l.numbers[index]; index > 0 {
 		rows = fmt.Sprintf("0 * %s + on (%s) group_left () (%s)", rows, cmp.Or(column.on, l.keys()), column.expression)
+	}
+	if l.prose {
+		rows = setLabel(rows, styleLabel, style)
 	}
 	return l.subject.name(rows)
 }

@@ -33,7 +33,7 @@ Prose has a space before the word, a record's name begins with "cluster:workload
 */}}
 {{- define "workload-exporter.relabel" -}}
 {{- $label := required "clusterLabel is not set. To upgrade, use --reset-then-reuse-values, not --reuse-values." (index . 0).Values.clusterLabel -}}
-{{- if has $label (splitList " " "alertname alertstate group namespace optional problem resource severity shard team topology_key workload workload_type") -}}
+{{- if has $label (splitList " " "alertname alertstate culprit culprit_kind group namespace optional problem resource severity shard team topology_key workload workload_type") -}}
 {{- fail (printf "clusterLabel: the rules use the label %s for something else" $label) -}}
 {{- end -}}
 {{- $variable := `"name": "cluster"` -}}

@@ -6,6 +6,9 @@
     {{- fail (printf "prometheusRule.alertLabels: the rules find their own alerts by the label %s, so it must come from the series. Name a cluster in serviceMonitor.relabelings or in Prometheus's external labels." .) }}
   {{- end }}
 {{- end }}
+{{- with omit (get $values.alerts "WorkloadIncident" | default dict) "enabled" }}
+  {{- fail "prometheusRule.alerts.WorkloadIncident: only enabled can be set, since it takes its wait and its severity from the alert that it repeats" }}
+{{- end }}
 {{- $groups := list }}
 {{- $unknown := keys ($values.alerts | default dict) }}
 {{- range $path, $_ := .Files.Glob "files/rules/*.yaml" }}
@@ -15,7 +18,8 @@
       {{- $changes := get $values.alerts ($rule.alert | default "") | default dict }}
       {{- if $rule.alert }}
         {{- $unknown = without $unknown $rule.alert }}
-        {{- range $name, $value := merge (pick $changes "severity") $values.alertLabels }}
+        {{- /* An incident has the labels of the alert that it repeats. */}}
+        {{- range $name, $value := ternary dict (merge (pick $changes "severity") $values.alertLabels) (eq $rule.alert "WorkloadIncident") }}
           {{- /* A workload's own team and max-severity still count. No cap is lower than info. */}}
           {{- $capped := and (eq $name "severity") (ne $value "info") (contains "$labels.severity" $rule.labels.severity) }}
           {{- if and (or $capped (and (eq $name "team") $.Values.teamKeys)) (not (contains "{{" $value)) }}

@@ -37,7 +37,7 @@ or max_over_time(%[1]s[1d]) == 1 and on (cluster) %[2]s == 1`, table.Synced, tab
 var heldAlerts = rule{
 	comment: "The firing alerts of the workloads that have a problem which is only remembered.", Record: "workload:unseen_alerts:group",
 	Expr: spelledOut(`group by (W, topology_key, team, severity, alertname) (
-  ALERTS{alertstate="firing", alertname=~"Workload.+", workload_type!=""}
+  ALERTS{alertstate="firing", alertname=~"Workload.+", culprit="", workload_type!=""}
   and on (W) (` + table.Known + " unless " + table.Seen + ")\n)"),
 }
 

@@ -8,30 +8,36 @@ import (
 	"github.com/workloadexporter/workload_exporter/rules/table"
 )
 
+type inhibition struct {
+	source  string
+	targets []string
+	equal   string
+}
+
 // inhibitions has one source in each entry: with several, Alertmanager 0.30.0 to 0.34.0 can unmute too early.
 func inhibitions() string {
-	type key struct{ source, equal string }
-	var order []key
-	targets := map[key][]string{}
-	add := func(k key, target string) {
-		if !slices.Contains(order, k) {
-			order = append(order, k)
+	var entries []inhibition
+	add := func(source, target, equal string) {
+		source = fmt.Sprintf("alertname=%q", source)
+		at := slices.IndexFunc(entries, func(entry inhibition) bool { return entry.source == source && entry.equal == equal })
+		if at < 0 {
+			at, entries = len(entries), append(entries, inhibition{source: source, equal: equal})
 		}
-		targets[k] = append(targets[k], target)
+		entries[at].targets = append(entries[at].targets, target)
 	}
 	for alert := range table.Alerts {
 		for _, source := range alert.HeldBackBy {
-			add(key{source, sharedLabels(alert, source)}, alert.Name)
+			add(source, alert.Name, sharedLabels(alert, source))
 		}
 	}
 	for _, alert := range table.ExporterAlerts {
 		for _, source := range alert.HeldBackBy {
-			add(key{source, "cluster"}, alert.Name)
+			add(source, alert.Name, "cluster")
 		}
 	}
 	var text strings.Builder
-	for _, k := range order {
-		fmt.Fprintf(&text, "  - source_matchers: [alertname=%q]\n    target_matchers: [%s]\n    equal: [%s]\n", k.source, oneOf("alertname", `"`, targets[k]), k.equal)
+	for _, entry := range append(entries, incidentInhibitions()...) {
+		fmt.Fprintf(&text, "  - source_matchers: [%s]\n    target_matchers: [%s]\n    equal: [%s]\n", entry.source, oneOf("alertname", `"`, entry.targets), entry.equal)
 	}
 	return text.String()
 }

@@ -25,6 +25,7 @@ func manualTable() string {
 		}
 		row(alert.Name, strings.Join(severities, "; "), alert.Wait, alert.FiresWhen, alert.HeldBackBy)
 	}
+	row(table.Incident, "that of the alert", 0, "A warning or a page has a [culprit](incidents.md)", nil)
 	for _, alert := range table.ExporterAlerts {
 		row(alert.Name, string(alert.Severity), alert.Wait, alert.FiresWhen, alert.HeldBackBy)
 	}

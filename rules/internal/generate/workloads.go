@@ -62,7 +62,7 @@ func workloadGroup(g table.Group) group {
 	memory := []rule{
 		{
 			comment: "One series for each problem, however many replicas report it.", Record: table.Seen, Labels: labels,
-			Expr: spelledOut("max by (W, problem, topology_key, team, severity, shard, resource) (\n  " + seen + "\n)"),
+			Expr: spelledOut("max by (W, problem, topology_key, team, severity, shard, resource, culprit_kind, culprit) (\n  " + seen + "\n)"),
 		},
 		{
 			comment: "This comes after the problems, so a scrape that fails between the two is noticed here.", Record: table.Unseen, Labels: labels,
@@ -75,7 +75,7 @@ or %[2]s%[4]s and on (cluster, shard, resource) %[3]s%[4]s
 or %[2]s%[4]s and on (cluster, shard) %[3]s{group=%[5]q, optional=""}%[6]s`, table.Seen, table.Known, table.Unseen, own, g.Name, untilComplete)),
 		},
 	}
-	return group{groupPrefix + g.Name, slices.Concat(inferences, memory, alerts)}
+	return group{groupPrefix + g.Name, slices.Concat(inferences, memory, alerts, incidentRules(g))}
 }
 
 // rememberedBy returns the problems whose past an inference looks up.

@@ -28,6 +28,17 @@ func WriteExplanation(out io.Writer, story *collector.Explanation, style Style) 
 		p.heading("Finding on " + found.Topic + ": " + found.Cause)
 		p.advice(1, found.Advice)
 	}
+	for _, culprit := range story.Culprits {
+		p.heading("Culprit: " + culprit.Kind + " " + culprit.Name)
+		p.advice(1, culprit.Advice)
+		var others []string
+		for _, victim := range culprit.OtherVictims {
+			others = append(others, victim.String())
+		}
+		if len(others) > 0 {
+			p.line(1, "", "It also affects "+counted(len(others), "workload")+": "+strings.Join(others, ", ")+".")
+		}
+	}
 	if len(story.Members) > 0 {
 		p.heading("Members")
 	}

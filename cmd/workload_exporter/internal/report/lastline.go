@@ -14,10 +14,11 @@ func (r *Report) verdict(style Style) string {
 	switch {
 	case len(r.alerts) > 0:
 		counts := map[severity]int{}
-		for _, alert := range r.alerts {
+		own := slices.DeleteFunc(slices.Clone(r.alerts), isIncident)
+		for _, alert := range own {
 			counts[severityOf(alert)]++
 		}
-		return style.paint(bold, fmt.Sprintf("%s: %d critical, %d warning, %d info.", counted(len(r.alerts), "finding"), counts[critical], counts[warning], counts[info]))
+		return style.paint(bold, fmt.Sprintf("%s: %d critical, %d warning, %d info.", counted(len(own), "finding"), counts[critical], counts[warning], counts[info]))
 	case len(r.failing) > 0:
 		workloads := len(slices.CompactFunc(slices.Clone(r.failing), func(a, b failing) bool { return a.WorkloadID == b.WorkloadID }))
 		return style.paint(yellow, "No alerts, but "+counted(workloads, "workload")+" failing.")

@@ -17,10 +17,14 @@ var severityColours = map[severity]string{critical: red, warning: yellow, info: 
 // WriteText writes the report for people.
 func (r *Report) WriteText(out io.Writer, style Style) error {
 	var text strings.Builder
-	subject := ""
-	for i, alert := range r.alerts {
-		if next := subjectOf(alert.Labels); i == 0 || next != subject {
-			if i > 0 {
+	told, subject := r.writeIncidents(&text, style), ""
+	for _, alert := range r.alerts {
+		next := subjectOf(alert.Labels)
+		if isIncident(alert) || told[alertID{next, alert.Labels["alertname"]}] {
+			continue
+		}
+		if next != subject {
+			if subject != "" {
 				text.WriteString("\n")
 			}
 			subject = next
@@ -28,7 +32,7 @@ func (r *Report) WriteText(out io.Writer, style Style) error {
 		}
 		writeAlert(&text, alert, style)
 	}
-	if len(r.alerts) > 0 {
+	if subject != "" {
 		text.WriteString("\n")
 	}
 	r.writeFailing(&text, style)
@@ -37,15 +41,17 @@ func (r *Report) WriteText(out io.Writer, style Style) error {
 	return err
 }
 
+func paintSeverity(alert rules.Alert, style Style) string {
+	return style.paint(severityColours[severityOf(alert)], Printable(cmp.Or(alert.Labels["severity"], "warning")))
+}
+
 func writeAlert(text *strings.Builder, alert rules.Alert, style Style) {
 	wait := "Prometheus would fire at once"
 	if alert.For > 0 {
 		wait = "Prometheus would wait " + model.Duration(alert.For).String()
 	}
 	name := strings.TrimSpace(alert.Labels["alertname"] + " " + labelText(alert.Labels, "alertname", "severity", "namespace", "workload_type", "workload"))
-	fmt.Fprintf(text, "  %s %s %s\n",
-		style.paint(severityColours[severityOf(alert)], Printable(cmp.Or(alert.Labels["severity"], "warning"))),
-		Printable(name), style.paint(faint, "("+wait+")"))
+	fmt.Fprintf(text, "  %s %s %s\n", paintSeverity(alert, style), Printable(name), style.paint(faint, "("+wait+")"))
 	writeIndented(text, cmp.Or(alert.Annotations["description"], alert.Annotations["message"], alert.Annotations["summary"]), style)
 	writeIndented(text, alert.Annotations["detail"], style)
 }

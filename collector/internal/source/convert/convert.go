@@ -55,6 +55,8 @@ func Record(object cluster.Object) cluster.Record {
 		return disruptionBudget(object)
 	case *corev1.ResourceQuota:
 		return quota(object)
+	case *corev1.Service:
+		return &cluster.Service{Key: Key(object), Selector: equalities(object.Spec.Selector)}
 	case *corev1.Event:
 		return event(object)
 	}

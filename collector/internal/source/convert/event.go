@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -73,6 +74,7 @@ func event(object *corev1.Event) cluster.Record {
 		Message: readMessage(eventSources[eventTopic(object)], object.Namespace, object.Message),
 		Last:    max(Time(&object.CreationTimestamp), Time(&object.LastTimestamp), Time(&metav1.Time{Time: object.EventTime.Time})),
 	}
+	record.First = cmp.Or(Time(&object.FirstTimestamp), Time(&metav1.Time{Time: object.EventTime.Time}), Time(&object.CreationTimestamp), record.Last)
 	if series := object.Series; series != nil {
 		record.Last = max(record.Last, Time(&metav1.Time{Time: series.LastObservedTime.Time}))
 	}

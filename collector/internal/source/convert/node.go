@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/message"
 )
 
 func node(object *corev1.Node) cluster.Record {
@@ -30,7 +31,9 @@ func node(object *corev1.Node) cluster.Record {
 	}
 	for _, condition := range object.Status.Conditions {
 		if condition.Type == corev1.NodeReady {
-			record.Ready = condition.Status == corev1.ConditionTrue
+			if record.Ready = condition.Status == corev1.ConditionTrue; !record.Ready {
+				record.NotReady = readMessage(message.NodeReady, "", condition.Message)
+			}
 		}
 	}
 	if kubelet, err := version.ParseGeneric(object.Status.NodeInfo.KubeletVersion); err == nil {

@@ -50,7 +50,11 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 		rules.Scheduler = spec.SchedulerName
 	}
 
-	content := filterIdentity(spec.NodeSelector, required).text(rules.PriorityClass, rules.Scheduler).
+	if len(spec.ImagePullSecrets) > 0 {
+		rules.PullSecret = clusterText(spec.ImagePullSecrets[0].Name)
+	}
+
+	content := filterIdentity(spec.NodeSelector, required).text(rules.PriorityClass, rules.Scheduler, rules.PullSecret).
 		numbers(int64(rules.Priority), bit(rules.NeverPreempts), bit(rules.ClaimsDevices), bit(rules.Run), bit(rules.HostNetwork), bit(rules.HasDeadline)).
 		numbers(int64(len(spec.Tolerations)), int64(len(spec.TopologySpreadConstraints)), int64(len(affinity)), int64(len(antiAffinity)))
 	addTolerations(content, spec.Tolerations)

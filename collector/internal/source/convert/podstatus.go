@@ -15,6 +15,7 @@ func podStatus(object *corev1.Pod, record *cluster.Pod) *cluster.PodStatus {
 	var found cluster.PodStatus
 	if record.Placed() {
 		found.Containers = troubledContainers(object, record.Ready)
+		found.HasSandbox = record.Phase == cluster.PhasePending && hasSandbox(object)
 		found.PartlyDone = !record.Ready && record.IsRun() && partlyDone(object)
 		for _, container := range found.Containers {
 			if container.Reported != cluster.CauseNone && (found.Reported == cluster.CauseNone || container.Reported < found.Reported) {
@@ -28,10 +29,20 @@ func podStatus(object *corev1.Pod, record *cluster.Pod) *cluster.PodStatus {
 	if record.Terminating() {
 		found.Finalizers = slices.Clone(object.Finalizers)
 	}
-	if found.Reported == cluster.CauseNone && found.NominatedNode == "" && !found.PartlyDone && len(found.Containers)+len(found.Finalizers) == 0 {
+	if found.Reported == cluster.CauseNone && found.NominatedNode == "" && !found.PartlyDone && !found.HasSandbox && len(found.Containers)+len(found.Finalizers) == 0 {
 		return cluster.PlainStatus
 	}
 	return new(found)
+}
+
+// hasSandbox also looks at the containers, since kubelets before 1.29 do not set the condition.
+func hasSandbox(object *corev1.Pod) bool {
+	if condition := podCondition(object, corev1.PodReadyToStartContainers); condition != nil && condition.Status == corev1.ConditionTrue {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(object.Status.InitContainerStatuses, object.Status.ContainerStatuses), func(status corev1.ContainerStatus) bool {
+		return status.State.Running != nil || status.State.Terminated != nil
+	})
 }
 
 func partlyDone(object *corev1.Pod) bool {

@@ -106,25 +106,26 @@ func deployment(object *appsv1.Deployment) cluster.Record {
 	return record
 }
 
-// ReadsTemplate is false for the retired ReplicaSets that make up most of a cluster's: they have no pods to call up to date.
-func ReadsTemplate(set *appsv1.ReplicaSet) bool {
-	return ptr.Deref(set.Spec.Replicas, 1) > 0 || controllerOf(set) == nil
-}
-
 func replicaSet(object *appsv1.ReplicaSet) cluster.Record {
-	template := &object.Spec.Template
-	if !ReadsTemplate(object) {
-		if owner := controllerOf(object); owner.Is(cluster.KindDeployment) && object.Status.Replicas == 0 {
-			return &cluster.EmptyReplicaSet{Owner: owner, Name: object.Name, UID: uid(object.UID)}
+	template, owner := &object.Spec.Template, controllerOf(object)
+	var revision *cluster.Outline
+	if owner != nil {
+		number := cmp.Or(annotatedNumber(&object.ObjectMeta, RevisionAnnotation), annotatedNumber(&object.ObjectMeta, "rollout.argoproj.io/revision"))
+		revision = new(outline(template, number, &object.CreationTimestamp))
+	}
+	// Most of a cluster's ReplicaSets are retired. They have no pods to call up to date.
+	retired := owner != nil && ptr.Deref(object.Spec.Replicas, 1) <= 0
+	if retired {
+		if owner.Is(cluster.KindDeployment) && object.Status.Replicas == 0 {
+			return &cluster.EmptyReplicaSet{Owner: owner, Name: object.Name, UID: uid(object.UID), Outline: *revision}
 		}
 		template = &corev1.PodTemplateSpec{}
 	}
 	record := controller(cluster.KindReplicaSet, &object.ObjectMeta, object.Status.ObservedGeneration, template)
-	record.Replicas, record.MinReady = ptr.Deref(object.Spec.Replicas, 1), object.Spec.MinReadySeconds
-	if record.Owner.Is(cluster.KindDeployment) {
-		record.Revision = annotatedNumber(&object.ObjectMeta, RevisionAnnotation)
-		if ReadsTemplate(object) {
-			record.TemplateDigest = templateDigest(&object.Spec.Template)
+	record.Replicas, record.MinReady, record.Outline = ptr.Deref(object.Spec.Replicas, 1), object.Spec.MinReadySeconds, revision
+	if owner.Is(cluster.KindDeployment) {
+		if record.Revision = revision.Number; !retired {
+			record.TemplateDigest = templateDigest(template)
 		}
 	}
 	record.StatusPods, record.StatusReady = object.Status.Replicas, object.Status.ReadyReplicas
@@ -223,13 +224,4 @@ func daemonTolerations(hostNetwork bool) []corev1.Toleration {
 		add(corev1.TaintEffectNoSchedule, corev1.TaintNodeNetworkUnavailable)
 	}
 	return list
-}
-
-// revision keeps only a DaemonSet's: a StatefulSet's status names its revisions itself.
-func revision(object *appsv1.ControllerRevision) cluster.Record {
-	owner := controllerOf(object)
-	if !owner.Is(cluster.KindDaemonSet) {
-		return nil
-	}
-	return &cluster.Revision{Key: Key(object), Owner: owner, Hash: object.Labels[cluster.LabelRevisionHash], Number: object.Revision}
 }

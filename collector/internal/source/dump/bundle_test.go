@@ -88,22 +88,22 @@ const stranger = `[{"metadata": {"name": "a", "namespace": "jobs"}, "spec": {"re
 
 // clutter is what bundles hold beside our kinds.
 var clutter = bundle{
-	"b/version.json":                         `{"info": {"major": "1"}}`,
-	"b/results.yaml":                         "name: smoke\nitems:\n- name: one\n",
-	"b/empty.yaml":                           "",
-	"b/._pods.json":                          "\x00\x05",
-	"b/logs/app.log":                         "{ not data",
-	"b/logs/app.json":                        "{\"level\": \"info\"}\n{\"level\": oops\npanic: [\n",
-	"b/audit.json":                           `{"kind": "Event", "apiVersion": "audit.k8s.io/v1"}` + "\n" + `{"kind": "Event", "apiVer`,
-	"b/redacted.yaml":                        "- kind: Widget\n  metadata:\n    ownerReferences:\n    - kind: Deployment\n  ip: ***HIDDEN***\n",
-	"b/nodes.longhorn.io/storage.yaml":       "- apiVersion: longhorn.io/v1beta2\n  ip: ***HIDDEN***\n  kind: Node\n",
-	"b/events/shop.json":                     `{"items": [{"namespace": "shop", "reason": "FailedUpdate", "type": "Warning"}]}`,
-	"b/nodes/a/cpus.json":                    "cannot read: {",
-	"b/namespaces/shop/streams/a.json":       stranger,
-	"b/cluster-resources/services/jobs.json": stranger,
-	"b/cluster-resources/pods-errors.json":   `["could not list"]`,
-	"b/resources/ns/jobs/Services.json":      stranger,
-	"b/config/configmaps/nodes.json":         stranger,
+	"b/version.json":                        `{"info": {"major": "1"}}`,
+	"b/results.yaml":                        "name: smoke\nitems:\n- name: one\n",
+	"b/empty.yaml":                          "",
+	"b/._pods.json":                         "\x00\x05",
+	"b/logs/app.log":                        "{ not data",
+	"b/logs/app.json":                       "{\"level\": \"info\"}\n{\"level\": oops\npanic: [\n",
+	"b/audit.json":                          `{"kind": "Event", "apiVersion": "audit.k8s.io/v1"}` + "\n" + `{"kind": "Event", "apiVer`,
+	"b/redacted.yaml":                       "- kind: Widget\n  metadata:\n    ownerReferences:\n    - kind: Deployment\n  ip: ***HIDDEN***\n",
+	"b/nodes.longhorn.io/storage.yaml":      "- apiVersion: longhorn.io/v1beta2\n  ip: ***HIDDEN***\n  kind: Node\n",
+	"b/events/shop.json":                    `{"items": [{"namespace": "shop", "reason": "FailedUpdate", "type": "Warning"}]}`,
+	"b/nodes/a/cpus.json":                   "cannot read: {",
+	"b/namespaces/shop/streams/a.json":      stranger,
+	"b/cluster-resources/ingress/jobs.json": stranger,
+	"b/cluster-resources/pods-errors.json":  `["could not list"]`,
+	"b/resources/ns/jobs/Ingresses.json":    stranger,
+	"b/config/configmaps/nodes.json":        stranger,
 }
 
 func TestBundlesGiveTheSameObjects(t *testing.T) {

@@ -21,11 +21,12 @@ var readFields = map[string]string{
 	"NodeSpec":        "Taints Unschedulable",
 	"Taint":           "Key Value Effect",
 	"NodeStatus":      "Allocatable Conditions NodeInfo",
-	"NodeCondition":   "Type Status LastHeartbeatTime LastTransitionTime",
+	"NodeCondition":   "Type Status Message LastHeartbeatTime LastTransitionTime",
 	"NodeSystemInfo":  "KubeletVersion",
-	"PodSpec": "ActiveDeadlineSeconds Affinity Containers HostNetwork InitContainers NodeName NodeSelector Overhead PreemptionPolicy Priority " +
+	"PodSpec": "ActiveDeadlineSeconds Affinity Containers HostNetwork ImagePullSecrets InitContainers NodeName NodeSelector Overhead PreemptionPolicy Priority " +
 		"PriorityClassName ResourceClaims Resources RestartPolicy SchedulerName SchedulingGates Tolerations TopologySpreadConstraints Volumes",
-	"Container":                "Name Image Ports Resources ResizePolicy RestartPolicy",
+	"Container":                "Name Image Ports ReadinessProbe Resources ResizePolicy RestartPolicy",
+	"Probe":                    "-", // only that there is one
 	"ContainerPort":            "ContainerPort HostIP HostPort Protocol",
 	"VolumeSource":             "PersistentVolumeClaim Ephemeral",
 	"NodeAffinity":             "RequiredDuringSchedulingIgnoredDuringExecution",
@@ -56,6 +57,8 @@ var readFields = map[string]string{
 	"StorageClass":                "ObjectMeta Provisioner AllowVolumeExpansion AllowedTopologies VolumeBindingMode",
 	"PodDisruptionBudget":         "ObjectMeta Spec",
 	"Event":                       "ObjectMeta Type Reason Message InvolvedObject EventTime LastTimestamp Series",
+	"Service":                     "ObjectMeta Spec",
+	"ServiceSpec":                 "Selector",
 	"EventSeries":                 "LastObservedTime",
 }
 

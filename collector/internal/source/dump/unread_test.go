@@ -47,6 +47,7 @@ func TestUnreadFieldsChangeNoRecord(t *testing.T) {
 		testkit.Must(kubejson.Unmarshal(found.JSON, &clean))
 		// Managed fields only sharpen some moments, and kubectl leaves them out.
 		unstructured.RemoveNestedField(clean, "metadata", "managedFields")
+		delete(clean, "firstTimestamp") // an Event's creation stands in for it
 		testkit.Must(recode(clean, &generic))
 		mendUnread(generic, reflect.TypeOf(kind.New()), func(any, reflect.Type) any {
 			spoiled++

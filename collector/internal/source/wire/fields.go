@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -57,14 +56,12 @@ func unread(kind cluster.Kind) fields {
 			within("Spec", allBut[corev1.PodSpec](ownPodFields...).within("Volumes", volume)).
 			within("Status", drop("HostIP", "HostIPs", "PodIP", "PodIPs", "QOSClass", "EphemeralContainerStatuses").
 				within("ContainerStatuses", container).within("InitContainerStatuses", container))
-	case cluster.KindReplicaSet:
-		return object.within("Spec", drop(templateFields...))
-	case cluster.KindDeployment:
+	case cluster.KindDeployment, cluster.KindReplicaSet:
 		return object.within("Spec", drop("Selector"))
 	case cluster.KindNode:
 		return object.within("Status", drop("Images", "Addresses"))
-	case cluster.KindControllerRevision:
-		return object.within("Data", nil)
+	case cluster.KindService:
+		return object.within("ObjectMeta", drop("ManagedFields", "Labels", "Annotations")).within("Status", nil)
 	}
 	return object
 }
@@ -92,11 +89,4 @@ func allButSharedSpec() fields {
 	return allBut[corev1.Pod]("Spec").within("Spec", drop(ownPodFields...).
 		within("SecurityContext", nil).within("EphemeralContainers", nil).
 		within("Containers", container).within("InitContainers", container))
-}
-
-// templateFields are decoded only for the ReplicaSets of which convert.ReadsTemplate is true.
-var templateFields = []string{"Template", "Selector"}
-
-func allButTemplate() fields {
-	return allBut[appsv1.ReplicaSet]("Spec").within("Spec", allBut[appsv1.ReplicaSetSpec](templateFields...))
 }

@@ -92,6 +92,6 @@ groups:
       - record: workload:unseen_alerts:group
         expr: |-
           group by (cluster, namespace, workload_type, workload, topology_key, team, severity, alertname) (
-            ALERTS{alertstate="firing", alertname=~"Workload.+", workload_type!=""}
+            ALERTS{alertstate="firing", alertname=~"Workload.+", culprit="", workload_type!=""}
             and on (cluster, namespace, workload_type, workload) (workload:known_problems:max unless workload:seen_problems:max)
           )

@@ -6,7 +6,7 @@ groups:
       # One series for each problem, however many replicas report it.
       - record: workload:seen_problems:max
         expr: |-
-          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource) (
+          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource, culprit_kind, culprit) (
             workload_problem{problem=~"BlocksDrain|WillBlockDrain"}
           )
         labels:
@@ -65,7 +65,7 @@ groups:
       # One series for each problem, however many replicas report it.
       - record: workload:seen_problems:max
         expr: |-
-          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource) (
+          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource, culprit_kind, culprit) (
             workload_problem{problem=~"InOneDomainNoConstraint|InOneFailureDomain|MajorityInOneDomain|OnOneNode|PreferredSpreadSkewed|TopologySkewed"}
           )
         labels:
