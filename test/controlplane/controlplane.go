@@ -37,8 +37,10 @@ type Plane struct {
 	serverEnv []string
 	// realNodes says that real kubelets join, so nothing stands in for them.
 	realNodes bool
-	apiServer *Process
-	others    []*Process
+	// mortalNodes says that the caller sends the heartbeats of nodes.
+	mortalNodes bool
+	apiServer   *Process
+	others      []*Process
 }
 
 // Start runs etcd and the API server, with their files in folder. Each NAME=value in serverEnv is set for them.
@@ -54,6 +56,11 @@ func StartOnOldEtcd(ctx context.Context, folder string) (*Plane, error) {
 // StartForRealNodes is Start for a plane that real kubelets will join. Its pods get service account tokens, and its nodes can die.
 func StartForRealNodes(ctx context.Context, folder string) (*Plane, error) {
 	return launch(ctx, &Plane{folder: folder, etcd: "etcd", realNodes: true})
+}
+
+// StartWithMortalNodes is Start with the node lifecycle controller, which gives up on a node after ten seconds without a heartbeat.
+func StartWithMortalNodes(ctx context.Context, folder string) (*Plane, error) {
+	return launch(ctx, &Plane{folder: folder, etcd: "etcd", mortalNodes: true})
 }
 
 func launch(ctx context.Context, plane *Plane) (*Plane, error) {
@@ -149,16 +156,18 @@ func (p *Plane) KillAPIServer() { p.apiServer.Kill() }
 func (p *Plane) StartControllers(ctx context.Context, only ...string) error {
 	common := []string{"--kubeconfig", p.Kubeconfig, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=400"}
 	// The stand-in sends no heartbeats, so the lifecycle controller would mark every node dead.
-	manager := "--controllers=*,-node-lifecycle-controller"
-	if len(only) > 0 {
-		manager = "--controllers=" + strings.Join(only, ",")
-	}
-	if p.realNodes {
-		manager = "--root-ca-file=" + p.file("certificates/apiserver.crt")
+	manager := []string{"--controllers=*,-node-lifecycle-controller"}
+	switch {
+	case p.realNodes:
+		manager = []string{"--root-ca-file=" + p.file("certificates/apiserver.crt")}
+	case p.mortalNodes:
+		manager = []string{"--node-monitor-period=1s", "--node-monitor-grace-period=10s"}
+	case len(only) > 0:
+		manager = []string{"--controllers=" + strings.Join(only, ",")}
 	}
 	for program, args := range map[string][]string{
 		"kube-scheduler":          common,
-		"kube-controller-manager": append(slices.Clone(common), manager),
+		"kube-controller-manager": slices.Concat(common, manager),
 	} {
 		process, err := p.run(program, args...)
 		if err != nil {

@@ -85,8 +85,11 @@ func TestPagesNameTheThingAndTheRemedyResolvesThem(t *testing.T) {
 	s.kubectl("wait", "quota/small-team", "--for", "jsonpath={.status.used.pods}=2", "--timeout", patience.String())
 	s.deploy("refused", 1, Tolerate("dedicated"))
 	hurry("refused")
-	follow("refused", []string{"small-team", "PodsNotCreated", "quota"},
-		"patch", "quota/small-team", "-p", `{"spec": {"hard": {"pods": "3"}}}`)
+	const incident = `alertname="WorkloadIncident",workload="refused",culprit="paging/small-team",receiver="pager",`
+	assertContains(t, p.await(incident + `status="firing"`).Annotations["description"], "quota small-team has no room", "Raise quota")
+	s.kubectl("patch", "quota/small-team", "-p", `{"spec": {"hard": {"pods": "3"}}}`)
+	p.await(incident + `status="resolved"`)
+	p.assertNever(`alertname="WorkloadDown",workload="refused"`)
 }
 
 func TestTeamAndMaxSeverityChooseTheReceiver(t *testing.T) {

@@ -88,7 +88,10 @@ type exporter struct {
 
 func startExporter(t *testing.T, kubeconfig string, args ...string) *exporter {
 	address := controlplane.FreeAddress()
-	x := &exporter{start(t, binary, append(args, "--kubeconfig", kubeconfig, "--web.listen-address", address)...), t, address}
+	if kubeconfig != "" {
+		args = append(args, "--kubeconfig", kubeconfig)
+	}
+	x := &exporter{start(t, binary, append(args, "--web.listen-address", address)...), t, address}
 	x.await(func() error { return x.answers("/-/healthy", http.StatusOK) })
 	t.Cleanup(func() {
 		if code := x.Signal(syscall.SIGTERM); code != 0 {

@@ -45,6 +45,18 @@ type notification struct {
 	received            time.Time
 }
 
+// message is one call of a receiver.
+type message struct {
+	Receiver, Status string
+	GroupLabels      map[string]string
+	Alerts           []notification
+}
+
+// thread names the receiver, and the culprit or the workload that the message is about.
+func (m message) thread() string {
+	return m.Receiver + " " + m.GroupLabels["culprit"] + m.GroupLabels["workload"]
+}
+
 // pager is a real Prometheus with the shipped rules, a real Alertmanager with the example's routing, and its receivers.
 type pager struct {
 	t          *testing.T
@@ -52,7 +64,7 @@ type pager struct {
 	timeout    time.Duration
 
 	mutex     sync.Mutex
-	delivered []notification
+	delivered []message
 }
 
 func startPager(t *testing.T, pace pace, exporters ...*exporter) *pager {
@@ -84,26 +96,59 @@ scrape_configs: [{job_name: workload-exporter, honor_labels: true, static_config
 }
 
 func (p *pager) ServeHTTP(_ http.ResponseWriter, request *http.Request) {
-	var message struct {
-		Receiver string
-		Alerts   []notification
-	}
+	var message message
 	if err := json.NewDecoder(request.Body).Decode(&message); err != nil {
 		p.t.Error(err)
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for _, alert := range message.Alerts {
+	for i := range message.Alerts {
+		alert := &message.Alerts[i]
 		alert.Labels["status"], alert.Labels["receiver"], alert.received = alert.Status, message.Receiver, time.Now()
-		p.delivered = append(p.delivered, alert)
 	}
+	p.delivered = append(p.delivered, message)
+}
+
+func (p *pager) received() []message {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return slices.Clone(p.delivered)
+}
+
+// threads returns the statuses of each thread's messages, less those about the exporter.
+func (p *pager) threads() map[string][]string {
+	threads := map[string][]string{}
+	for _, message := range p.received() {
+		if !strings.HasPrefix(message.Alerts[0].Labels["alertname"], "WorkloadExporter") {
+			threads[message.thread()] = append(threads[message.thread()], message.Status)
+		}
+	}
+	return threads
+}
+
+// awaitAllClosed returns how often each thread was opened.
+func (p *pager) awaitAllClosed() (opened map[string]int) {
+	p.t.Helper()
+	if err := p.prometheus.Await(p.t.Context(), p.timeout, func() error {
+		opened = map[string]int{}
+		for thread, statuses := range p.threads() {
+			if statuses[len(statuses)-1] != "resolved" {
+				return fmt.Errorf("%s is still open", thread)
+			}
+			opened[thread] = len(slices.Compact(statuses)) / 2
+		}
+		return nil
+	}); err != nil {
+		p.t.Fatal(err)
+	}
+	return opened
 }
 
 // find returns the first notification with some labels, written as in package expect, and all that have come.
 func (p *pager) find(labels string) (first *notification, all []notification) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	all = slices.Clone(p.delivered)
+	for _, message := range p.received() {
+		all = append(all, message.Alerts...)
+	}
 	for _, alert := range all {
 		if testkit.Check([]testkit.Series{testkit.Alert(alert.Labels, alert.Annotations)}, "ALERTS{"+labels+"} 1") == nil {
 			return &alert, all

@@ -65,7 +65,11 @@ func TestSlowPagesComeInTime(t *testing.T) {
 		faults[i].stage()
 	}
 	for _, fault := range faults {
-		alert := p.await(fmt.Sprintf(`alertname=%q,workload=%q,receiver="pager",status="firing"`, fault.alert, fault.workload))
+		name := fmt.Sprintf("alertname=%q", fault.alert)
+		if fault.workload == "uncreated" { // the quota is its culprit
+			name = `alertname="WorkloadIncident",problem="Down"`
+		}
+		alert := p.await(fmt.Sprintf(`%s,workload=%q,receiver="pager",status="firing"`, name, fault.workload))
 		fired := alert.StartsAt.Sub(fault.began).Round(time.Second)
 		t.Logf("%s: %s fired after %s, and reached the receiver after %s", fault.workload, fault.alert, fired, alert.received.Sub(fault.began).Round(time.Second))
 		if fired > fault.within {

@@ -33,7 +33,7 @@ func TestSlowDeadNode(t *testing.T) {
 	defer node.Thaw()
 	const down = `workload_replicas_available 0
 		workload_finding_info{workload="web",topic="pods",cause="NodeNotReady",node="real"} 1
-		workload_finding_info{workload="db",topic="pods",cause="NodeNotReady",node="real",says="delete node"} 1`
+		workload_finding_info{workload="db",topic="pods",cause="NodeNotReady",node="real",says="No other node",culprit="real"} 1`
 	s.shows(down)
 	s.alerts(`ALERTS{alertname="WorkloadDown",says="NodeNotReady"} 2`)
 	// The eviction brings a replacement that no node takes, and the explanation stays.
