@@ -102,7 +102,12 @@ func TestEveryDashboardOnTheDemo(t *testing.T) {
 			t.Errorf("the Overview has no link to %s", title(problem))
 		}
 	}
-	first := overview.Panels[slices.IndexFunc(overview.Panels, func(panel panel) bool { return panel.Drawn.Rows != nil })]
+	tables := slices.DeleteFunc(slices.Clone(overview.Panels), func(panel panel) bool { return panel.Drawn.Rows == nil })
+	const largest = "secret payments/db-credentials"
+	if culprits, victims := tables[0].Drawn.Rows, tables[1].Drawn.Rows; culprits[0][0] != largest || victims[0][1] != largest {
+		t.Errorf("the Overview starts with %q and %q", culprits[0], victims[0])
+	}
+	first := tables[2]
 	var severities []string
 	for _, cells := range first.Drawn.Rows {
 		severities = append(severities, cells[0])

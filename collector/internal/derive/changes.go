@@ -63,7 +63,8 @@ func ChangeBehind(v *View, workload *cluster.Workload, failing *cluster.PodInfo)
 		return cmp.Or(cmp.Compare(b.Number, a.Number), cmp.Compare(b.Created, a.Created), strings.Compare(b.Name, a.Name))
 	})
 	newest, earlier := revisions[0], revisions[1:]
-	if failing != nil && !madeFrom(failing, newest) {
+	// A template that has been admitted before is not what a refusal is about.
+	if failing != nil && !madeFrom(failing, newest) || failing == nil && podsOf(workload, newest).served {
 		return nil
 	}
 	// A rollback gives an old revision a new number. It has run before, and only its pods show when it came back.

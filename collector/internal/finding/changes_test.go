@@ -104,6 +104,11 @@ func TestWhenARevisionIsBlamed(t *testing.T) {
 			web.On("a")
 			web.Update(HostNetwork(80)).Refused(`violates PodSecurity "baseline:latest": host namespaces`, hour)
 		}, []string{"changed its ports and its other settings", "undo"}},
+		"a policy came after its first pods": {func(c *Cluster) {
+			web := c.Deployment("shop/web", 2).Update(Image("v2")).Replaced(hour)
+			web.On("a")
+			web.Refused(`violates PodSecurity "baseline:latest": host namespaces`, hour)
+		}, blameless},
 		"a StatefulSet": {func(c *Cluster) {
 			crash(c.StatefulSet("shop/web", 1).Recorded().Update(Image("v2")).Recorded().On("a"))
 		}, []string{"app:v1 to app:v2", "undo statefulset/web --to-revision=1", "delete pod web-0"}},
