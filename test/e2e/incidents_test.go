@@ -163,8 +163,11 @@ func TestADeadNodeIsOneIncidentFromStartToEnd(t *testing.T) {
 		t.Errorf("the receivers were opened for %v, not %v", opened, want)
 	}
 	byWorkload.awaitAllClosed()
-	if got := byWorkload.threads()["pager alone"]; !slices.Equal(got, []string{"firing", "resolved"}) {
-		t.Errorf("without the new routes, one fault sent %v", got)
+	// Counting messages would be a race, since Alertmanager may flush in the moment between the two alerts of one evaluation.
+	own := byWorkload.await(`alertname="WorkloadDown",workload="alone",status="resolved"`)
+	repeat := byWorkload.await(`alertname="WorkloadIncident",workload="alone",status="resolved"`)
+	if !own.StartsAt.Equal(repeat.StartsAt) || !own.EndsAt.Equal(repeat.EndsAt) {
+		t.Errorf("without the new routes, %v does not share the notifications of %v", *repeat, *own)
 	}
 }
 

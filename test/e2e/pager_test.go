@@ -41,7 +41,7 @@ var (
 type notification struct {
 	Status              string
 	Labels, Annotations map[string]string
-	StartsAt            time.Time
+	StartsAt, EndsAt    time.Time
 	received            time.Time
 }
 
