@@ -1,9 +1,12 @@
 package cluster
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
 
 // Outline is what is kept of one revision's pod template, so that two revisions can be told apart.
-// Most belong to ReplicaSets that are kept only for a rollback, so it is small.
 type Outline struct {
 	// Images has the image of each of the Containers, with a space after it.
 	Images     string
@@ -64,36 +67,45 @@ type PastRevision struct {
 	*Outline
 }
 
-// RevisionsOf returns the revisions of a workload whose templates could be read, in no order.
-func (s *Snapshot) RevisionsOf(workload *Workload) []PastRevision {
+func newestFirst(a, b PastRevision) int {
+	return cmp.Or(cmp.Compare(b.Number, a.Number), cmp.Compare(b.Created, a.Created), strings.Compare(b.Name, a.Name))
+}
+
+// RevisionsOf returns the revisions of a workload whose outlines are known, the newest first.
+func (s *Snapshot) RevisionsOf(workload *Workload) (revisions []PastRevision) {
 	if s.revisionsByOwner == nil {
-		s.revisionsByOwner = map[ID][]Record{}
-		for _, record := range s.revisions {
-			owner, _ := revisionIn(record)
-			if owner != nil {
-				id := ID{owner.Namespace, owner.Type, owner.Name}
-				s.revisionsByOwner[id] = append(s.revisionsByOwner[id], record)
-			}
+		s.indexRevisions()
+	}
+	for _, revision := range s.revisionsByOwner[workload.ID] {
+		if revision.owner.Matches(workload.Controller.UID) {
+			revisions = append(revisions, revision.PastRevision)
 		}
 	}
-	records := s.revisionsByOwner[workload.ID]
-	revisions := slices.Grow([]PastRevision(nil), len(records))
-	for _, record := range records {
-		if owner, revision := revisionIn(record); revision.Outline != nil && revision.Containers != nil && owner.UID.Matches(workload.Controller.UID) {
-			revisions = append(revisions, revision)
-		}
+	for _, set := range workload.Children {
+		revisions = append(revisions, PastRevision{Name: set.Name, Outline: set.Outline})
 	}
+	revisions = slices.DeleteFunc(revisions, func(revision PastRevision) bool { return revision.Outline == nil || revision.Containers == nil })
+	slices.SortFunc(revisions, newestFirst)
 	return revisions
 }
 
-func revisionIn(record Record) (*Owner, PastRevision) {
-	switch record := record.(type) {
-	case *EmptyReplicaSet:
-		return record.Owner, PastRevision{Name: record.Name, Outline: &record.Outline}
-	case *Controller:
-		return record.Owner, PastRevision{Name: record.Name, Outline: record.Outline}
-	case *Revision:
-		return record.Owner, PastRevision{record.Name, record.Hash, &record.Outline}
+type ownedRevision struct {
+	PastRevision
+	owner UID
+}
+
+func (s *Snapshot) indexRevisions() {
+	s.revisionsByOwner = make(map[ID][]ownedRevision, len(s.retired))
+	add := func(owner *Owner, revision PastRevision) {
+		id := ID{owner.Namespace, owner.Type, owner.Name}
+		s.revisionsByOwner[id] = append(s.revisionsByOwner[id], ownedRevision{revision, owner.UID})
 	}
-	return nil, PastRevision{}
+	for _, revision := range s.revisions {
+		add(revision.Owner, PastRevision{revision.Name, revision.Hash, &revision.Outline})
+	}
+	for _, retired := range s.retired {
+		for _, entry := range retired.list {
+			add(retired.owner, PastRevision{Name: entry.name, Outline: entry.outline})
+		}
+	}
 }

@@ -32,12 +32,12 @@ type Snapshot struct {
 	Budgets map[string][]*DisruptionBudget
 	Quotas  map[string][]*Quota
 
-	events      []*Event
-	eventsByKey map[Key]*Event
-	services    []*Service
-	// revisions holds the ReplicaSets and the ControllerRevisions.
-	revisions        []Record
-	revisionsByOwner map[ID][]Record
+	events           []*Event
+	eventsByKey      map[Key]*Event
+	services         []*Service
+	revisions        []*Revision
+	retired          []*retiredOutlines
+	revisionsByOwner map[ID][]ownedRevision
 }
 
 // Snapshot indexes the records of the known kinds. Workloads that share a value of one of the keys form a group.
@@ -58,7 +58,8 @@ func (s *Store) Snapshot(known KindSet, groupKeys ...string) *Snapshot {
 		Quotas:     byNamespace(copied.quotas),
 		events:     copied.events,
 		services:   copied.services,
-		revisions:  copied.history,
+		revisions:  copied.revisions,
+		retired:    copied.retired,
 	}
 	joinOwners(snapshot, &copied, groupKeys)
 	return snapshot
@@ -108,7 +109,7 @@ type contents struct {
 	quotas      []*Quota
 	events      []*Event
 	services    []*Service
-	history     []Record
+	retired     []*retiredOutlines
 	memories    map[ownerKey]Memory
 	origins     map[ownerKey]originMemory
 	// stale holds the controllers that serve and whose kind is out of sync. They say only who belongs with whom.
@@ -139,12 +140,10 @@ func (s *Store) copyContents(known KindSet) contents {
 		origins:    maps.Clone(s.origins.entries),
 		watched:    s.clock != nil,
 	}
-	for kind := range (Kinds(KindReplicaSet, KindControllerRevision) & known).All() {
-		copied.history = append(copied.history, s.tables[kind].list...)
-	}
 	for kind := range (WorkloadKinds & known).All() {
 		if kind == KindReplicaSet {
 			copied.controllers[kind] = s.replicaSetsInUse(copied.pods)
+			copied.retired = slices.Collect(maps.Values(s.retired.entries))
 		} else {
 			copied.controllers[kind] = s.tables[kind].clone()
 		}

@@ -11,6 +11,7 @@ type Store struct {
 	// memories holds what a watch has shown of each stored controller's former pods.
 	memories Table[ownerKey, Memory]
 	origins  Table[ownerKey, originMemory]
+	retired  Table[*Owner, *retiredOutlines]
 	// customResources holds the resource of each custom workload_type.
 	customResources map[string]string
 	// clock is nil for a dump, in which the order of objects means nothing.
@@ -45,6 +46,9 @@ func (s *Store) Put(kind Kind, record Record) (previous Record) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	previous = s.tables[kind].get(record.Identity())
+	if old, wasEmpty := previous.(*EmptyReplicaSet); wasEmpty {
+		s.noteOutline(old, nil)
+	}
 	switch record := record.(type) {
 	case *Pod:
 		old, _ := previous.(*Pod)
@@ -58,8 +62,11 @@ func (s *Store) Put(kind Kind, record Record) (previous Record) {
 		s.noteOutcome(record)
 		s.noteOrigin(record, 1)
 		s.noteOrigin(old, -1)
-	case *EmptyReplicaSet:
-		s.handOverMemory(record)
+	case *RetiredReplicaSet:
+		s.handOverMemory(record.EmptyReplicaSet)
+		s.noteOutline(record.EmptyReplicaSet, record.Outline)
+		s.tables[kind].set(record.EmptyReplicaSet)
+		return previous
 	case *CustomWorkload:
 		var old *Controller
 		if custom, found := previous.(*CustomWorkload); found {
@@ -88,6 +95,8 @@ func (s *Store) Delete(kind Kind, key Key) {
 	case *Controller:
 		s.memories.Delete(ownerKey{key, kind.Type()})
 		s.noteOrigin(old, -1)
+	case *EmptyReplicaSet:
+		s.noteOutline(old, nil)
 	case *CustomWorkload:
 		s.memories.Delete(ownerKey{old.Key, old.Type})
 	}

@@ -1,7 +1,6 @@
 package derive
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -59,9 +58,6 @@ func ChangeBehind(v *View, workload *cluster.Workload, failing *cluster.PodInfo)
 	if len(revisions) < 2 {
 		return nil
 	}
-	slices.SortFunc(revisions, func(a, b cluster.PastRevision) int {
-		return cmp.Or(cmp.Compare(b.Number, a.Number), cmp.Compare(b.Created, a.Created), strings.Compare(b.Name, a.Name))
-	})
 	newest, earlier := revisions[0], revisions[1:]
 	// A template that has been admitted before is not what a refusal is about.
 	if failing != nil && !madeFrom(failing, newest) || failing == nil && podsOf(workload, newest).served {

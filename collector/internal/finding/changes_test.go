@@ -2,6 +2,7 @@ package finding_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -77,6 +78,14 @@ func TestWhenARevisionIsBlamed(t *testing.T) {
 			web.Update(Image("v2")).ReplicaSets[1].Spec.Replicas = new(int32(0))
 			crash(web.Update(Image("v3")).On("b"))
 		}, []string{"Revision 3 changed its image from app:v1 to app:v3", "--to-revision=1"}},
+		"it has a long history": {func(c *Cluster) {
+			web := c.Deployment("shop/web", 1)
+			for version := 2; version <= 6; version++ {
+				web.Update(Image(fmt.Sprint("v", version)))
+			}
+			crash(web.Replaced(hour).On("a"))
+			slices.Reverse(c.Objects)
+		}, []string{"app:v5 to app:v6", "--to-revision=5"}},
 		"it is a rollback": {func(c *Cluster) {
 			web := c.Deployment("shop/web", 1).Began(10 * minute).Update(Image("v0")).Replaced(hour)
 			crash(web.On("a"))

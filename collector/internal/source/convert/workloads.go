@@ -117,7 +117,7 @@ func replicaSet(object *appsv1.ReplicaSet) cluster.Record {
 	retired := owner != nil && ptr.Deref(object.Spec.Replicas, 1) <= 0
 	if retired {
 		if owner.Is(cluster.KindDeployment) && object.Status.Replicas == 0 {
-			return &cluster.EmptyReplicaSet{Owner: owner, Name: object.Name, UID: uid(object.UID), Outline: *revision}
+			return &cluster.RetiredReplicaSet{EmptyReplicaSet: &cluster.EmptyReplicaSet{Owner: owner, Name: object.Name, UID: uid(object.UID)}, Outline: revision}
 		}
 		template = &corev1.PodTemplateSpec{}
 	}
