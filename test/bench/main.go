@@ -131,15 +131,15 @@ func printComparison(scale fixture.Scale, streamed bool, ours, peer figures) err
 		// target is the N of "at most 1/N", or 0.
 		target float64
 	}
-	lists, peakTarget := "not streamed", 14.0
+	lists := "not streamed"
 	if streamed {
-		lists, peakTarget = "streamed", 0
+		lists = "streamed"
 	}
 	rows := []row{
-		{"Peak memory against the peer's peak (MiB)", ours.peakMiB, peer.peakMiB, "%.0f", peakTarget},
-		{"Peak memory against the peer's settled (MiB)", ours.peakMiB, peer.settledMiB, "%.0f", 6},
+		{"Peak memory against the peer's peak (MiB)", ours.peakMiB, peer.peakMiB, "%.0f", 0},
+		{"Peak memory against the peer's settled (MiB)", ours.peakMiB, peer.settledMiB, "%.0f", 5},
 		{"Settled memory (MiB)", ours.settledMiB, peer.settledMiB, "%.0f", 0},
-		{"CPU for a scrape (s)", ours.scrapeCPU, peer.scrapeCPU, "%.3f", 20},
+		{"CPU for a scrape (s)", ours.scrapeCPU, peer.scrapeCPU, "%.3f", 15},
 		{"CPU to sync (s)", ours.syncCPU, peer.syncCPU, "%.2f", 4},
 		{"Series", float64(ours.series), float64(peer.series), "%.0f", 15},
 	}

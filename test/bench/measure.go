@@ -34,7 +34,7 @@ type contender struct {
 
 func workloadExporter(binary string) contender {
 	return contender{
-		binary: binary, resources: 17,
+		binary: binary, resources: 19,
 		args:        func(address string) []string { return []string{"--web.listen-address", address} },
 		unreadyPods: func(line []byte) int { return valueOf("workload_unavailable_pods{", line) },
 	}

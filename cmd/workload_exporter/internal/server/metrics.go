@@ -33,6 +33,8 @@ type metricsHandler struct {
 	next *rendering
 	// held lists the renderings that have readers, oldest first.
 	held []*rendering
+	// lastSize is that of the last rendering. They take turns, so it needs no lock.
+	lastSize int
 }
 
 type rendering struct {
@@ -98,8 +100,8 @@ func (h *metricsHandler) render(result *rendering, after <-chan struct{}) {
 	h.next = nil
 	h.mutex.Unlock()
 
-	var packed bytes.Buffer
-	packer := s2.NewWriter(&packed, s2.WriterBlockSize(blockSize), s2.WriterConcurrency(1))
+	packed := bytes.NewBuffer(make([]byte, 0, h.lastSize+h.lastSize/8))
+	packer := s2.NewWriter(packed, s2.WriterBlockSize(blockSize), s2.WriterConcurrency(1))
 	result.err = errors.Join(h.source.WriteText(packer), packer.Close())
-	result.packed = packed.Bytes()
+	result.packed, h.lastSize = packed.Bytes(), packed.Len()
 }
