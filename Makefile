@@ -77,7 +77,7 @@ bench-dumps:
 	go run ./test/bench -dumps -nodes $(NODES) -pods $(PODS)
 
 bench-shapes:
-	go test ./collector -run '^$$' -timeout 60m -bench Scrape -benchtime 20x -count 3
+	go test ./collector -run '^$$' -timeout 60m -bench Scrape -benchtime 10x
 
 bench-whatif:
 	go test ./collector -run '^$$' -timeout 60m -bench WhatIf -benchtime 1x
