@@ -47,15 +47,13 @@ const (
 	PartSpread
 	PartMetadata
 	PartOther
-	// PartRestart is the annotation that `kubectl rollout restart` sets.
-	PartRestart
 	PartCount
 )
 
 func (p Part) String() string {
 	return [...]string{
 		"environment", "command", "readiness probe", "liveness probe", "startup probe", "security context", "service account", "pull secrets",
-		"volumes", "ports", "node selector", "affinity", "tolerations", "spread constraints", "labels or annotations", "other settings", "time of restart",
+		"volumes", "ports", "node selector", "affinity", "tolerations", "spread constraints", "labels or annotations", "other settings",
 	}[p]
 }
 

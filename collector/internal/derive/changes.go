@@ -142,7 +142,7 @@ func compareOutlines(old, next *cluster.Outline) *Change {
 			change.Removed = append(change.Removed, container.Name)
 		}
 	}
-	for part := range cluster.PartRestart {
+	for part := range cluster.PartCount {
 		// Every container has other settings.
 		explained := part == cluster.PartOther && len(change.Added)+len(change.Removed) > 0
 		if old.Parts[part] != next.Parts[part] && !explained {

@@ -12,9 +12,6 @@ import (
 
 // withChange adds what the newest revision changed, and how to take that back.
 func withChange(w Writer, found Finding, workload *cluster.Workload, change *derive.Change) Finding {
-	if change == nil {
-		return found
-	}
 	revision := choose(change.To == 0, "Its newest revision", fmt.Sprint("Revision ", change.To))
 	found.Detail = sentences(found.Detail, w.detail(func() string {
 		if change.Began == 0 {

@@ -45,12 +45,13 @@ func repairOf(node *cluster.Node) string {
 // deadNodeRemedy advises deleting the node only where that would help the pod.
 func deadNodeRemedy(w Writer, pod *cluster.PodInfo) string {
 	repair := repairOf(w.view.Nodes.List[pod.Node])
-	switch dark := derive.DarkZone(w.view, pod.Node) != ""; {
-	case dark && (pod.Owner.Is(cluster.KindDaemonSet) || pod.Static || !w.view.Placement.CanMove(pod) || spreadsOverZones(pod)):
+	ofItsNode, canMove := pod.Owner.Is(cluster.KindDaemonSet) || pod.Static, w.view.Placement.CanMove(pod)
+	switch {
+	case derive.DarkZone(w.view, pod.Node) != "" && (ofItsNode || !canMove || spreadsOverZones(pod)):
 		return zoneRemedy
-	case pod.Owner.Is(cluster.KindDaemonSet) || pod.Static:
+	case ofItsNode:
 		return repair + " If the machine is gone for good, remove it from the cluster."
-	case !w.view.Placement.CanMove(pod):
+	case !canMove:
 		return repair + " No other node that is Ready could take the pod."
 	case pod.Owner.Is(cluster.KindStatefulSet):
 		return repair + " A StatefulSet does not replace a pod that may still be running, so if the machine is off for good, delete the node: kubectl delete node " + pod.NodeName

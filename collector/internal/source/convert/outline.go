@@ -107,9 +107,7 @@ func outline(template *corev1.PodTemplateSpec, number int64, created *metav1.Tim
 		}
 	}
 	add(cluster.PartOther, newIdentity().message(&spec))
-	metadata, restartedAt := ownMetadata(template)
-	add(cluster.PartMetadata, newIdentity().message(metadata))
-	add(cluster.PartRestart, newIdentity().text(restartedAt))
+	add(cluster.PartMetadata, newIdentity().message(ownMetadata(template)))
 	record.Images = strings.Clone(images.String()) // the builder has room to spare
 	record.Containers = containerOutlines.get(content, func() *cluster.ContainerOutlines { return &cluster.ContainerOutlines{List: sizes} })
 	return record
@@ -128,13 +126,12 @@ func sizeOf(name string, requests, limits corev1.ResourceList, content *identity
 }
 
 // ownMetadata leaves out what controllers and kubectl write.
-func ownMetadata(template *corev1.PodTemplateSpec) (metadata *metav1.ObjectMeta, restartedAt string) {
-	const restartAnnotation = "kubectl.kubernetes.io/restartedAt"
-	metadata = &metav1.ObjectMeta{Labels: maps.Clone(template.Labels), Annotations: maps.Clone(template.Annotations)}
+func ownMetadata(template *corev1.PodTemplateSpec) *metav1.ObjectMeta {
+	metadata := &metav1.ObjectMeta{Labels: maps.Clone(template.Labels), Annotations: maps.Clone(template.Annotations)}
 	delete(metadata.Labels, cluster.LabelTemplateHash)
 	delete(metadata.Labels, "rollouts-pod-template-hash")
-	delete(metadata.Annotations, restartAnnotation)
-	return metadata, template.Annotations[restartAnnotation]
+	delete(metadata.Annotations, "kubectl.kubernetes.io/restartedAt")
+	return metadata
 }
 
 // revision reads the template from the patch with which a StatefulSet or a DaemonSet would be rolled back.
