@@ -38,9 +38,10 @@ func StartProcess(logFile, path string, args ...string) (*Process, error) {
 	return process, nil
 }
 
-// Signal sends a signal, waits for the process to end, and returns its exit code.
+// Signal sends a signal, waits for the process to end, and returns its exit code. One that does not end is killed, which gives -1.
 func (p *Process) Signal(signal os.Signal) int {
 	_ = p.Command.Process.Signal(signal) // it may have ended already
+	defer time.AfterFunc(2*time.Minute, func() { _ = p.Command.Process.Kill() }).Stop()
 	<-p.exited
 	return p.Command.ProcessState.ExitCode()
 }

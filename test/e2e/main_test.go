@@ -75,7 +75,9 @@ func start(t *testing.T, path string, args ...string) *controlplane.Process {
 
 // once runs `metrics` or `check` and returns all that it prints.
 func once(args ...string) (output string, code int) {
-	command := exec.Command(binary, args...)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	command := exec.CommandContext(ctx, binary, args...)
 	printed, _ := command.CombinedOutput()
 	return string(printed), command.ProcessState.ExitCode()
 }

@@ -84,7 +84,7 @@ func TestAGroupIsUpdatedZoneByZoneUntilASecondZoneFails(t *testing.T) {
 	update := func(zone, tag string) {
 		s.kubectl("set", "image", "statefulset/ingester-"+zone, "app=registry.example/app:"+tag)
 		s.eventually(fmt.Sprintf("workload_topology_outdated_pods{domain=%q} 2", zone))
-		s.kubectl("delete", "pods", "-l", "app=ingester-"+zone)
+		s.deleteStatefulPods("-l", "app=ingester-"+zone)
 	}
 	update("a", "broken")
 	p.await(`alertname="WorkloadDown",workload="ingester-a",severity="warning"`)

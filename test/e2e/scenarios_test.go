@@ -55,6 +55,12 @@ func (s *site) kubectl(args ...string) string {
 	return run(s.t, "kubectl", append([]string{"--namespace", s.name}, args...)...)
 }
 
+// deleteStatefulPods does not wait. kubectl can take a new pod of the same name for the old one, and then waits for ever (kubernetes#135563).
+func (s *site) deleteStatefulPods(selection ...string) {
+	s.t.Helper()
+	s.kubectl(append([]string{"delete", "pods", "--wait=false"}, selection...)...)
+}
+
 const complete = `workload_condition{condition="Complete"} 1` + "\n"
 
 // rolledOut waits for the controller's own word that every pod runs the image.
@@ -177,7 +183,7 @@ func TestRevertedStatefulSetNeedsItsPodDeleted(t *testing.T) {
 	s.eventually(`workload_condition_reason{reason="ImagePull"} 1`)
 	s.kubectl("rollout", "undo", "statefulset/db")
 	s.eventually(`workload_condition_reason{reason="NeedsPodDeletion"} 1`)
-	s.kubectl("delete", "pod", "db-1")
+	s.deleteStatefulPods("db-1")
 	s.eventually(complete)
 }
 

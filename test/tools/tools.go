@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Root returns the checkout's top folder.
@@ -44,12 +45,17 @@ func locate(name string) (string, error) {
 	return installFromCondaForge(name)
 }
 
+// longestRun makes a program that hangs fail its own test, by name, long before `go test` gives up on all of them.
+const longestRun = 15 * time.Minute
+
 // Run runs a program and returns its standard output.
 func Run(ctx context.Context, name string, args ...string) (string, error) {
 	path, err := Find(name)
 	if err != nil {
 		return "", err
 	}
+	ctx, cancel := context.WithTimeout(ctx, longestRun)
+	defer cancel()
 	return Output(exec.CommandContext(ctx, path, args...))
 }
 
