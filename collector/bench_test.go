@@ -54,6 +54,7 @@ func BenchmarkScrape(b *testing.B) {
 		{"healthy", Scale{}, false},
 		{"healthy-nodes-fixed", Scale{}, true},
 		{"one-namespace", Scale{OneNamespace: true}, false},
+		{"stray-services-one-namespace", Scale{OneNamespace: true, StrayServices: true}, false},
 		{"pending-pods", Scale{PendingPods: 20_000, NearlyFull: true}, false},
 		{"crashing", Scale{Crashing: true}, false},
 		{"dead-zone", Scale{DeadZone: true}, false},

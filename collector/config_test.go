@@ -59,7 +59,7 @@ func TestFlagsNarrowTheOutput(t *testing.T) {
 			workload_condition none
 			workload_exporter_resource_synced{resource="persistentvolumes"} none
 			workload_exporter_resource_synced{resource="pods"} 1
-			workload_exporter_collector_success 6`},
+			workload_exporter_collector_success 7`},
 		"namespaces": {func(c *Config) { c.Namespaces, c.NamespacesDenylist = []string{"data", "edge"}, []string{"edge"} }, `
 			workload_replicas_desired 15
 			workload_replicas_desired{namespace="data"} 15`},

@@ -102,7 +102,7 @@ func TestAWorkloadWhosePodsAreMissingIsNamedAndNotCalledDown(t *testing.T) {
 func TestOptionalKindsAreAbsentOrRefused(t *testing.T) {
 	const noQuotas = `{"apiVersion": "v1", "kind": "ResourceQuotaList", "items": []}`
 	got := coverageOf(t, refusal("events")+noQuotas+string(oneDeployment().JSON()))
-	if !slices.Equal(got.AbsentKinds, []string{"PodDisruptionBudget", "Service"}) || !slices.Equal(got.MissingOptionalKinds, []string{"Event"}) || got.MissingKinds != nil {
+	if !slices.Equal(got.AbsentKinds, []string{"PodDisruptionBudget", "Service", "HorizontalPodAutoscaler"}) || !slices.Equal(got.MissingOptionalKinds, []string{"Event"}) || got.MissingKinds != nil {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -28,6 +28,7 @@ type Explanation struct {
 	Culprits   []Culprit        `json:"culprits,omitempty"`
 	Pods       []PodExplanation `json:"unavailable_pods"`
 	Domains    []Domains        `json:"domains,omitempty"`
+	Services   []ServiceState   `json:"services,omitempty"`
 	Claims     []ClaimState     `json:"claims,omitempty"`
 	Resizes    []Advice         `json:"resizes,omitempty"`
 	// Group is set for a member of one, and Members for the group.
@@ -116,7 +117,7 @@ func (x *Exporter) Explain(name string) (*Explanation, error) {
 		Conditions: conditionsOf(status), Findings: detailedFindings(view, found), Pods: explainPods(view, workload, status),
 		Claims: claimsOf(view, found), NotSeen: x.notSeen(view), Group: groupNameOf(workload), DesiredIsGuessed: workload.CountsItsPods(), Template: map[string]string{},
 	}
-	story.Culprits = x.culpritsOf(world, found)
+	story.Culprits, story.Services = x.culpritsOf(world, found), servicesOf(view, workload)
 	if status.Replicated {
 		story.Desired = &status.Desired
 	}

@@ -94,6 +94,10 @@ func TestTimelinesBesideKubernetesMixin(t *testing.T) {
 				job.Reports(batchv1.JobFailed, "BackoffLimitExceeded", 0)
 			}
 		}),
+		"an autoscaler is at its maximum": timed("WorkloadCannotScale", 15, func(p *play) func() {
+			p.Deployment("shop/web", 3).On("a", "b", "c")
+			return func() { p.Autoscaler("shop/web", atMaximum) }
+		}),
 		"a Job passes 12 hours": timed("WorkloadJobOverdue", 0, func(p *play) func() {
 			p.Job("shop/import", 12*hour).On("a").Born(12 * hour)
 			return func() {}

@@ -41,7 +41,7 @@ func (x *Exporter) snapshot(known cluster.KindSet) (snapshot *cluster.Snapshot, 
 }
 
 func (x *Exporter) reports(workload *cluster.Workload) bool {
-	return (x.files.release == nil || x.files.release.Concerns(workload)) && x.config.reportsNamespace(workload.Namespace)
+	return (x.files.release == nil || workload.Released) && x.config.reportsNamespace(workload.Namespace)
 }
 
 func (x *Exporter) scrape() *metrics.Scrape {

@@ -92,7 +92,7 @@ func (x *Exporter) WhatIf(scenario Scenario) (*Outcome, error) {
 	outcome := &Outcome{
 		At: x.Now().UTC().Truncate(time.Second), Drained: names(drain), Lost: names(lose), Each: scenario.Each,
 		StuckNodes: names(result.Stuck), Workloads: []AffectedWorkload{}, NotSeen: slices.DeleteFunc(append(x.notSeen(view), missingPods(view)...), func(name string) bool {
-			return name == cluster.KindEvent.Resource() || name == cluster.KindService.Resource()
+			return name == cluster.KindEvent.Resource() || name == cluster.KindService.Resource() || name == cluster.KindAutoscaler.Resource()
 		}),
 	}
 	outcome.Forbidden = kindNames(x.forbiddenKinds(view) & decidingKinds(view, result, !drain.Empty()))

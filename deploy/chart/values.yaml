@@ -40,6 +40,7 @@ extraArgs: []
 rbac:
   csiNodes: true
   events: true
+  horizontalPodAutoscalers: true
   podDisruptionBudgets: true
   resourceQuotas: true
   services: true

@@ -40,7 +40,7 @@ templates: [workload-exporter.tmpl]
 inhibit_rules:
   # Generated from rules/table by `make generate`.
   - source_matchers: [alertname="WorkloadDown"]
-    target_matchers: [alertname=~"WorkloadMostlyDown|WorkloadRolloutFailed|WorkloadDegraded|WorkloadPodsUnavailable|WorkloadRestarting|WorkloadDisruptedAcrossDomains"]
+    target_matchers: [alertname=~"WorkloadMostlyDown|WorkloadRolloutFailed|WorkloadDegraded|WorkloadPodsUnavailable|WorkloadRestarting|WorkloadDisruptedAcrossDomains|WorkloadCannotScale"]
     equal: [cluster, namespace, workload_type, workload]
   - source_matchers: [alertname="WorkloadRolloutDeadlocked"]
     target_matchers: [alertname=~"WorkloadPortConflict|WorkloadRolloutFailed|WorkloadDegraded|WorkloadRolloutWillDeadlock"]

@@ -7,6 +7,7 @@ var Groups = []Group{
 	{File: "workloads.yaml", Name: "workloads", OverWhenComplete: true, Alerts: podAlerts},
 	{File: "workloads.yaml", Name: "predictions", Alerts: predictionAlerts},
 	{File: "workloads.yaml", Name: "jobs", Alerts: jobAlerts},
+	{File: "workloads.yaml", Name: "serving", Alerts: servingAlerts},
 	{File: "resources.yaml", Name: "resources", Alerts: resourceAlerts},
 	{File: "topology.yaml", Name: "drain", Alerts: drainAlerts},
 	{File: "topology.yaml", Name: "topology", Alerts: topologyAlerts},
@@ -171,6 +172,27 @@ var jobAlerts = []Alert{
 // since gives a sentence the seconds for which a condition has held, as .Value.
 func since(condition, sentence string) string {
 	return `{{ range printf "max(time()-workload_condition_since_timestamp_seconds{%s,condition='` + condition + `'})" $w | query }}` + sentence + `{{ end }}`
+}
+
+var servingAlerts = []Alert{
+	{
+		Name: "WorkloadUnreachable", Wait: 5 * time.Minute,
+		Cases:     []Case{{Problem: "Unreachable", Severity: Warning}},
+		FiresWhen: "Pods are available, and none of the Services meant for them leads to them",
+		Summary:   "%s runs, but no Service leads to it.", Lead: count + " Service" + plural + " cannot reach it. ",
+	},
+	{
+		Name: "WorkloadCannotScale", Wait: 15 * time.Minute, HeldBackBy: []string{"WorkloadDown"},
+		Cases:     []Case{{Problem: "CannotScale", Severity: Warning}},
+		FiresWhen: "Its autoscaler wants more than its maximum, or cannot compute a count",
+		Summary:   "%s cannot scale with its load.",
+	},
+	{
+		Name: "WorkloadPodStuckTerminating", Wait: 5 * time.Minute,
+		Cases:     []Case{{Problem: "PodStuckTerminating", Severity: Warning}},
+		FiresWhen: "A pod on a live node has outlived its grace period by an hour",
+		Summary:   "%s has a pod that does not finish terminating.", Lead: count + " pod" + plural + " should have gone an hour ago or more. ",
+	},
 }
 
 var resourceAlerts = []Alert{

@@ -342,3 +342,54 @@ tests:
               description: 'As the cluster stands, this release would not run in full. Cause: Evidence. Remedy.'
               runbook: docs/runbook.md#workloadwillnotfit
       - {alertname: WorkloadWillNotFit, eval_time: 9m}
+
+  - name: WorkloadUnreachable
+    input_series:
+      - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="firing",problem="Unreachable"}', values: 2x6 stale}
+      - {series: 'workload_finding_info{namespace="shop",workload_type="deployment",workload="firing",problem="Unreachable",cause="Cause",evidence="Evidence.",remedy="Remedy."}', values: 1x6}
+      - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="near-miss",problem="Unreachable"}', values: 2x4 stale}
+    alert_rule_test:
+      - {alertname: WorkloadUnreachable, eval_time: 4m}
+      - alertname: WorkloadUnreachable
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: firing}
+            exp_annotations:
+              summary: 'deployment shop/firing runs, but no Service leads to it.'
+              description: '2 Services cannot reach it. Cause: Evidence. Remedy.'
+              runbook: docs/runbook.md#workloadunreachable
+      - {alertname: WorkloadUnreachable, eval_time: 12m}
+
+  - name: WorkloadCannotScale
+    input_series:
+      - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="firing",problem="CannotScale"}', values: 2x16 stale}
+      - {series: 'workload_finding_info{namespace="shop",workload_type="deployment",workload="firing",problem="CannotScale",cause="Cause",evidence="Evidence.",remedy="Remedy."}', values: 1x16}
+      - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="near-miss",problem="CannotScale"}', values: 2x14 stale}
+    alert_rule_test:
+      - {alertname: WorkloadCannotScale, eval_time: 14m}
+      - alertname: WorkloadCannotScale
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: firing}
+            exp_annotations:
+              summary: 'deployment shop/firing cannot scale with its load.'
+              description: 'Cause: Evidence. Remedy.'
+              runbook: docs/runbook.md#workloadcannotscale
+      - {alertname: WorkloadCannotScale, eval_time: 22m}
+
+  - name: WorkloadPodStuckTerminating
+    input_series:
+      - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="firing",problem="PodStuckTerminating"}', values: 2x6 stale}
+      - {series: 'workload_finding_info{namespace="shop",workload_type="deployment",workload="firing",problem="PodStuckTerminating",cause="Cause",evidence="Evidence.",remedy="Remedy."}', values: 1x6}
+      - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="near-miss",problem="PodStuckTerminating"}', values: 2x4 stale}
+    alert_rule_test:
+      - {alertname: WorkloadPodStuckTerminating, eval_time: 4m}
+      - alertname: WorkloadPodStuckTerminating
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: firing}
+            exp_annotations:
+              summary: 'deployment shop/firing has a pod that does not finish terminating.'
+              description: '2 pods should have gone an hour ago or more. Cause: Evidence. Remedy.'
+              runbook: docs/runbook.md#workloadpodstuckterminating
+      - {alertname: WorkloadPodStuckTerminating, eval_time: 12m}

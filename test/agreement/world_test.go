@@ -67,7 +67,8 @@ func inWorld(t *testing.T, name string, test func(w *world)) {
 		w := &world{Plane: testkit.Get(controlplane.Start(t.Context(), t.TempDir(), "GOGC=400")), t: t, ctx: t.Context()}
 		t.Cleanup(w.Stop)
 		testkit.Must(w.StartControllers(w.ctx, "deployment-controller", "replicaset-controller", "statefulset-controller", "daemonset-controller",
-			"disruption-controller", "resourcequota-controller", "persistentvolume-binder-controller", "persistentvolumeclaim-protection-controller", "taint-eviction-controller"))
+			"disruption-controller", "resourcequota-controller", "persistentvolume-binder-controller", "persistentvolumeclaim-protection-controller", "taint-eviction-controller",
+			"endpointslice-controller"))
 		w.create(pulseObjects()...)
 		test(w)
 	})

@@ -34,7 +34,7 @@ type contender struct {
 
 func workloadExporter(binary string) contender {
 	return contender{
-		binary: binary, resources: 19,
+		binary: binary, resources: 20,
 		args:        func(address string) []string { return []string{"--web.listen-address", address} },
 		unreadyPods: func(line []byte) int { return valueOf("workload_unavailable_pods{", line) },
 	}
@@ -52,9 +52,9 @@ func valueOf(prefix string, line []byte) int {
 func kubeStateMetrics(binary string) contender {
 	// The same kinds, less ControllerRevisions and Events, which it cannot read, and budgets and quotas.
 	const resources = "nodes,namespaces,pods,deployments,replicasets,replicationcontrollers,statefulsets,daemonsets," +
-		"jobs,cronjobs,persistentvolumeclaims,persistentvolumes,storageclasses"
+		"jobs,cronjobs,persistentvolumeclaims,persistentvolumes,storageclasses,services,horizontalpodautoscalers"
 	return contender{
-		binary: binary, resources: 13,
+		binary: binary, resources: 15,
 		args: func(address string) []string {
 			return []string{
 				"--resources", resources, "--enable-gzip-encoding", "--host=127.0.0.1", "--port", strconv.Itoa(controlplane.Port(address)),

@@ -2,6 +2,8 @@ package controlplane
 
 import (
 	"context"
+	"crypto/sha256"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -143,10 +145,16 @@ func advance(pod *corev1.Pod) bool {
 	return true
 }
 
+// addressOf makes up an address, without which a pod is no endpoint.
+func addressOf(pod *corev1.Pod) string {
+	sum := sha256.Sum256([]byte(pod.UID))
+	return netip.AddrFrom4([4]byte{10, 128 | sum[0], sum[1], sum[2]}).String()
+}
+
 func start(pod *corev1.Pod) {
 	class := pod.Status.QOSClass
 	pod.Status = fixture.RunningStatus(&pod.Spec, metav1.Now())
-	pod.Status.QOSClass = class
+	pod.Status.QOSClass, pod.Status.PodIP = class, addressOf(pod)
 	ready, status := &pod.Status.Conditions[len(pod.Status.Conditions)-1], &pod.Status.ContainerStatuses[0]
 	switch image := pod.Spec.Containers[0].Image; {
 	case strings.HasSuffix(image, ":broken"):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,6 +42,7 @@ func Create(ctx context.Context, client kubernetes.Interface, object fixture.Obj
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	group := map[string]rest.Interface{
 		"": client.CoreV1().RESTClient(), "apps": client.AppsV1().RESTClient(), "batch": client.BatchV1().RESTClient(),
+		"autoscaling":    client.AutoscalingV2().RESTClient(),
 		"storage.k8s.io": client.StorageV1().RESTClient(), "policy": client.PolicyV1().RESTClient(), "scheduling.k8s.io": client.SchedulingV1().RESTClient(),
 	}[kind.Group]
 	created, err := group.Post().NamespaceIfScoped(object.GetNamespace(), object.GetNamespace() != "").Resource(resource.Resource).Body(object).Do(ctx).Get()
@@ -57,6 +59,9 @@ func writeStatus(ctx context.Context, client kubernetes.Interface, wanted, creat
 		created.Status = wanted.(*corev1.Pod).Status
 		created.Status.QOSClass = class
 		_, err = client.CoreV1().Pods(created.Namespace).UpdateStatus(ctx, created, metav1.UpdateOptions{FieldManager: "kubelet"})
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		created.Status = wanted.(*autoscalingv2.HorizontalPodAutoscaler).Status
+		_, err = client.AutoscalingV2().HorizontalPodAutoscalers(created.Namespace).UpdateStatus(ctx, created, metav1.UpdateOptions{FieldManager: "kube-controller-manager"})
 	case *appsv1.Deployment:
 		replicas := wanted.(*appsv1.Deployment).Status.Replicas
 		created.Status = appsv1.DeploymentStatus{

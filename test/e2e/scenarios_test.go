@@ -268,7 +268,7 @@ func TestItOnlyListsAndWatchesWhatItNeeds(t *testing.T) {
 	proxy := controlplane.NewProxy(plane.Address, false)
 	t.Cleanup(proxy.Close)
 	x := startExporter(t, testkit.Get(plane.WriteKubeconfig(proxy.Address(), plane.Token)),
-		"--no-collector.conditions", "--no-collector.topology", "--no-collector.ports", "--no-collector.volumes", "--no-collector.drain", "--no-collector.findings")
+		"--no-collector.conditions", "--no-collector.topology", "--no-collector.ports", "--no-collector.volumes", "--no-collector.drain", "--no-collector.serving", "--no-collector.findings")
 	x.eventually("workload_exporter_resource_synced 5")
 	var seen []string
 	for _, request := range proxy.Requests() {

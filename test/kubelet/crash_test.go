@@ -43,3 +43,11 @@ func TestCrashLoopsSayHowTheContainerEnded(t *testing.T) {
 		})
 	}
 }
+
+func TestALimitThatIsTooLowToStart(t *testing.T) {
+	s := newScene(t, "tiny")
+	s.deploy("web", asleep, container(func(c *corev1.Container) {
+		c.Resources = corev1.ResourceRequirements{Limits: fixture.Resources("memory", "128Ki")}
+	}))
+	s.shows(`workload_finding_info{says="OOM-killed while it was set up, so its memory limit is too low to start"} 1`)
+}

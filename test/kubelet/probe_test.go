@@ -29,3 +29,13 @@ func TestFailedReadinessProbePagesAWorkloadThatServed(t *testing.T) {
 	s.onNode("touch /tmp/site/ready")
 	s.shows(healthy)
 }
+
+func TestAProbeAtAPortThatIsNotDeclared(t *testing.T) {
+	s := newScene(t, "misaimed")
+	s.deploy("web", "exec httpd -f -p 8090 -h /", container(func(c *corev1.Container) {
+		c.Ports = []corev1.ContainerPort{{ContainerPort: 8090}}
+		c.ReadinessProbe = &corev1.Probe{ProbeHandler: corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromInt(8091)}}, PeriodSeconds: 2, TimeoutSeconds: 30}
+	}))
+	s.shows(`workload_finding_info{cause="NotReady",says="readiness probe, which aims at port 8091. The container does not declare that port, only 8090."} 1
+		workload_replicas_broken none`)
+}

@@ -19,6 +19,9 @@ type Controller struct {
 	StatefulSet *StatefulSet
 	Job         *Job // for a CronJob too
 
+	// BlueGreen is set for an Argo Rollout of that strategy, once it has an active revision.
+	BlueGreen *BlueGreen
+
 	// DaemonStatus is nil unless a DaemonSet's controller has observed its spec.
 	DaemonStatus *DaemonStatus
 
@@ -148,6 +151,12 @@ type StatefulSet struct {
 	Partition       int
 	Ordered         bool
 }
+
+// BlueGreen has the hashes of the revision that gets an Argo Rollout's traffic, and of the one that is next.
+type BlueGreen struct{ Active, Preview string }
+
+// LabelRolloutHash is the label in which an Argo Rollout's pods have that hash.
+const LabelRolloutHash = "rollouts-pod-template-hash"
 
 // DaemonStatus is a DaemonSet controller's own count of nodes.
 type DaemonStatus struct {

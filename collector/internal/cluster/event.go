@@ -17,16 +17,23 @@ const (
 	EventMount          EventTopic = "mount"
 	EventAttach         EventTopic = "attach"
 	EventSandbox        EventTopic = "sandbox"
+	EventPull           EventTopic = "pull"
+	EventStop           EventTopic = "stop"
+	EventDevices        EventTopic = "devices"
 	EventCreate         EventTopic = "create"
 	EventProvision      EventTopic = "provision"
 	EventVolumeResize   EventTopic = "resize"
 )
 
+// Garbled is the topic of a probe's failures in which the port answered in another protocol. Its other failures must not displace those.
+func (t EventTopic) Garbled() EventTopic { return t + "-garbled" }
+
 // Event is the newest Warning Event about one object and topic.
 type Event struct {
 	Key
-	Container string
-	Message   *Message
+	// Subject is the image of a failed pull, and otherwise the container. It may be unknown.
+	Subject string
+	Message *Message
 	// UID is the Event's own, and About that of the object.
 	UID, About UID
 	// First is the earliest of all such Events about that object.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -39,6 +40,7 @@ const (
 	KindQuota
 	KindCSINode
 	KindService
+	KindAutoscaler
 	KindEvent
 	// KindCustom stands for every custom kind that owns pods. It is not in AllKinds.
 	KindCustom
@@ -86,6 +88,7 @@ var kindFacts = [KindCount]struct {
 	KindQuota:                 {name: "ResourceQuota", resource: "resourcequotas", version: corev1.SchemeGroupVersion, blank: blank[corev1.ResourceQuota], optional: true},
 	KindCSINode:               {name: "CSINode", resource: "csinodes", version: storagev1.SchemeGroupVersion, blank: blank[storagev1.CSINode], clusterScoped: true, optional: true},
 	KindService:               {name: "Service", resource: "services", version: corev1.SchemeGroupVersion, blank: blank[corev1.Service], optional: true},
+	KindAutoscaler:            {name: "HorizontalPodAutoscaler", resource: "horizontalpodautoscalers", version: autoscalingv2.SchemeGroupVersion, blank: blank[autoscalingv2.HorizontalPodAutoscaler], optional: true},
 	KindEvent:                 {name: "Event", resource: "events", version: corev1.SchemeGroupVersion, blank: blank[corev1.Event], optional: true, fieldSelector: "type=Warning"},
 	KindCustom:                {name: "Custom", resource: "custom", optional: true},
 }

@@ -101,6 +101,11 @@ func (s Selector) Matches(labels Labels) bool {
 	return true
 }
 
+// UnmetBy returns the requirements that the labels do not meet.
+func (s Selector) UnmetBy(labels Labels) Selector {
+	return slices.DeleteFunc(slices.Clone(s), func(requirement Requirement) bool { return requirement.Accepts(labels.Lookup(requirement.Key)) })
+}
+
 // Narrowed adds a requirement for each of the keys that labels has, as
 // matchLabelKeys (In) and mismatchLabelKeys (NotIn) do.
 func (s Selector) Narrowed(keys []string, operator Operator, labels Labels) Selector {

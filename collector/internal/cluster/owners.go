@@ -87,8 +87,10 @@ func joinOwners(snapshot *Snapshot, copied *contents, groupKeys []string) {
 		workload.Partial = workload.Partial || snapshot.Stale.Has(KindJob) && workload.mayFold()
 		workload.Incomplete = !join.watched && !workload.Partial && lacksPods(workload)
 	}
+	// Most finished pods go in a moment, and must not make series meanwhile.
+	stuck := func(pod *Pod) bool { return !copied.watched || pod.StuckTerminating(copied.now) }
 	workloads := slices.DeleteFunc(join.inOrder, func(workload *Workload) bool {
-		return workload.Controller == nil && len(workload.Pods)+len(workload.Members)+len(workload.FailedWithoutJob()) == 0
+		return workload.Controller == nil && len(workload.Pods)+len(workload.Members)+len(workload.FailedWithoutJob()) == 0 && !slices.ContainsFunc(workload.Lingering, stuck)
 	})
 	slices.SortFunc(workloads, func(a, b *Workload) int { return a.Compare(b.ID) })
 	snapshot.Workloads = workloads
@@ -106,6 +108,9 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []PodInfo {
 	for i, pod := range pods {
 		if startsRun(i) {
 			line = j.lineageOfPod(pod)
+		}
+		if pod.Phase == PhaseFinished && pod.Terminating() && line.workload != nil {
+			line.workload.Lingering = append(line.workload.Lingering, pod)
 		}
 		if pod.Phase != PhaseFinished {
 			cmp.Or(line.workload, &unowned).size++
@@ -140,7 +145,7 @@ func (j *joiner) addPods(pods []*Pod, nodes *Nodes) []PodInfo {
 func (h *History) add(finished *Pod) {
 	h.Finished++
 	h.LastFinish, h.FirstStart = max(h.LastFinish, finished.Finished), Earliest(h.FirstStart, finished.Started)
-	if finished.PodStatus != PlainStatus {
+	if finished.Failed {
 		h.Failed = append(h.Failed, finished)
 	}
 }

@@ -42,6 +42,14 @@ type Pod struct {
 // Terminating reports whether the pod's deletion was requested.
 func (p *Pod) Terminating() bool { return p.Deleted != 0 }
 
+// stuckAfter is how long a pod may outlive its grace period.
+const stuckAfter Seconds = 60 * 60
+
+// StuckTerminating reports whether the pod should have gone long ago.
+func (p *Pod) StuckTerminating(now Time) bool {
+	return p.Terminating() && now >= p.Deleted.Add(stuckAfter)
+}
+
 // Placed reports whether the pod is bound to a node.
 func (p *Pod) Placed() bool { return p.NodeName != "" }
 

@@ -16,6 +16,7 @@ type PodSpec struct {
 	Placement *Placement
 	Resources *ResourceRequirements
 	Claims    *ClaimNames // nil if it mounts none
+	Ports     *Ports
 	// Pin is the only node that it may use. It is kept out of Placement so that
 	// the pods of a DaemonSet share theirs.
 	Pin string

@@ -4,6 +4,8 @@ package cluster
 type PodStatus struct {
 	// Reported is the cause that their words name, if any.
 	Reported Cause
+	// Failed is set for a finished pod whose failure is on record.
+	Failed bool
 	// Evicted is set for a failed pod that the kubelet ended. One that it refused has the cause Rejected.
 	Evicted bool
 	// PartlyDone is set if all that keeps the pod from being Ready is containers that have finished with exit code 0.
@@ -13,11 +15,13 @@ type PodStatus struct {
 	// Reason and Message are the kubelet's on a failed pod. For an unplaced one, Message is the scheduler's.
 	Reason  string
 	Message *Message
-	// Gate is the first of its scheduling gates.
-	Gate          string
+	// Gate is the first of its scheduling gates or, once its containers are ready, of its readiness gates that are shut. Reason is then that gate's.
+	Gate string
+	// Gang names the group of pods with which an unplaced one must be placed.
+	Gang          string
 	NominatedNode string
 	Finalizers    []string
-	// Containers holds those that are not ready, or that have restarted often.
+	// Containers holds those that are not ready, or that have restarted often or after a short run.
 	Containers []Container
 	// Replaces is set by a watching exporter on a pod that has taken the place of a broken one, until it is available.
 	Replaces Vacancy
@@ -45,17 +49,27 @@ type Container struct {
 
 // Run is a run of a container that has ended.
 type Run struct {
+	Ended    Time
 	Lasted   Seconds
 	Reason   string
 	ExitCode int32
 }
 
+// OutOfMemory is false for nil.
+func (r *Run) OutOfMemory() bool { return r != nil && r.Reason == "OOMKilled" }
+
+// WithAllContainers reports whether a restartPolicyRule ended the run. The kubelet then records no times.
+func (r *Run) WithAllContainers() bool { return r != nil && r.Reason == "RestartingAllContainers" }
+
+// Signalled reports whether the exit code is that of SIGKILL or SIGTERM.
+func (r *Run) Signalled() bool { return r != nil && (r.ExitCode == 137 || r.ExitCode == 143) }
+
 // The bounds of a restart loop.
 const (
 	// LoopRestarts is the fewest restarts that make a loop.
 	LoopRestarts = 3
-	// After a longer run than shortRun the kubelet resets its back-off.
-	shortRun Seconds = 10 * 60
+	// ShortRun is the run after which the kubelet resets its back-off.
+	ShortRun Seconds = 10 * 60
 	longRun  Seconds = 60 * 60
 )
 
@@ -68,13 +82,22 @@ func (c *Container) loop(podAge Seconds, now Time) (Seconds, bool) {
 	switch {
 	case c.Reported == CauseCrashLoop:
 		return 0, true
-	case c.LastRun != nil:
+	case c.LastRun != nil && !c.LastRun.WithAllContainers():
 		lasted = c.LastRun.Lasted
 	case !c.BackingOff() && c.Restarts > 0: // a back-off itself shows that the runs are short
 		lasted = podAge / Seconds(c.Restarts)
 	}
-	young := c.RunningSince == 0 || now < c.RunningSince.Add(2*lasted+60)
-	return lasted, c.BackingOff() || c.Restarts >= LoopRestarts && young
+	return lasted, c.BackingOff() || c.Restarts >= LoopRestarts && c.young(lasted, now)
+}
+
+// young reports whether the container has yet to outlast, by a margin, runs of that length.
+func (c *Container) young(lasted Seconds, now Time) bool {
+	return c.RunningSince == 0 || now < c.RunningSince.Add(2*lasted+60)
+}
+
+// JustRestarted reports whether the container's last run was short, and the present one may still end likewise.
+func (c *Container) JustRestarted(now Time) bool {
+	return c.LastRun != nil && c.LastRun.Lasted < ShortRun && c.young(c.LastRun.Lasted, now)
 }
 
 func (p *Pod) looping(now Time, from, below Seconds) *Container {
@@ -88,7 +111,7 @@ func (p *Pod) looping(now Time, from, below Seconds) *Container {
 }
 
 // CrashLooping returns a container that is in a loop of runs under ten minutes, or nil.
-func (p *Pod) CrashLooping(now Time) *Container { return p.looping(now, 0, shortRun) }
+func (p *Pod) CrashLooping(now Time) *Container { return p.looping(now, 0, ShortRun) }
 
 // Restarting returns a container that is in a loop of runs from ten minutes to an hour, or nil.
-func (p *Pod) Restarting(now Time) *Container { return p.looping(now, shortRun, longRun) }
+func (p *Pod) Restarting(now Time) *Container { return p.looping(now, ShortRun, longRun) }

@@ -72,10 +72,12 @@ func (o *Owner) Is(kind Kind) bool { return o != nil && o.BuiltIn && o.Kind == k
 type Node struct {
 	Key
 	// Interned keeps the name's one copy alive, so that every pod on the node shares it.
-	Interned     unique.Handle[string]
-	Labels       Labels
-	Taints       *Taints
-	Allocatable  Resources
+	Interned    unique.Handle[string]
+	Labels      Labels
+	Taints      *Taints
+	Allocatable Resources
+	// Withheld names the devices that it lists, and of which none is allocatable.
+	Withheld     []string
 	Created      Time
 	KubeletMinor int // 0 if unknown
 	// NotReady is the reason that its Ready condition gives, if that is not True.
@@ -104,12 +106,6 @@ type Revision struct {
 	Outline
 }
 
-// Service is a Service's record.
-type Service struct {
-	Key
-	Selector Selector
-}
-
 // Claim is a PersistentVolumeClaim's record.
 type Claim struct {
 	Key
@@ -125,7 +121,7 @@ type Claim struct {
 	OnePod        bool // it is ReadWriteOncePod
 	Terminating   bool
 	Resizing      bool
-	// Wants is set until the claim has a volume.
+	// Wants is set until the claim is bound.
 	Wants *VolumeTerms
 }
 
@@ -142,16 +138,22 @@ type VolumeTerms struct {
 type Volume struct {
 	Key
 	Topology *VolumeTopology // nil if every node can reach it
-	// Class and Capacity are set while the volume is Available to a claim.
+	// Offers, Class, Capacity and Claim are set unless a provisioner made the volume for a claim that has or had it.
+	Offers   *VolumeTerms
 	Class    string
 	Capacity int64
-	// Offers is set while it is Available and kept for no particular claim.
-	Offers *VolumeTerms
+	// Claim is the claim that it is kept for, bound to or released from.
+	Claim Key
+	// Available and Released follow its phase.
+	Available, Released bool
 	// OneNode is set for a disk that is attached to one node at a time.
 	OneNode bool
 	// Driver is empty unless a CSI driver serves it.
 	Driver string
 }
+
+// Free reports whether any claim may take the volume.
+func (v *Volume) Free() bool { return v.Available && v.Claim == (Key{}) }
 
 // VolumeTopology says which nodes can use a volume.
 type VolumeTopology struct {

@@ -157,6 +157,7 @@ func (w *Workload) absorb(other *Workload) {
 		pod.Workload = w
 	}
 	w.Children, w.Pods, w.Partial = append(w.Children, other.jobs()...), append(w.Pods, other.Pods...), w.Partial || other.Partial
+	w.Lingering = append(w.Lingering, other.Lingering...)
 	if w.History == nil {
 		w.History = other.History
 	} else {

@@ -28,13 +28,16 @@ type Snapshot struct {
 	Volumes    map[Key]*Volume
 	Classes    map[Key]*StorageClass
 	CSINodes   []*CSINode
-	// Budgets and Quotas are by namespace, and sorted by name.
-	Budgets map[string][]*DisruptionBudget
-	Quotas  map[string][]*Quota
+	// Budgets, Quotas and Services are by namespace, and sorted by name.
+	Budgets  map[string][]*DisruptionBudget
+	Quotas   map[string][]*Quota
+	Services map[string][]*Service
+	// Autoscalers are by their target.
+	Autoscalers map[ID]*Autoscaler
 
 	events           []*Event
 	eventsByKey      map[Key]*Event
-	services         []*Service
+	audiences        map[string]audiences
 	revisions        []*Revision
 	retired          []*retiredOutlines
 	revisionsByOwner map[ID][]ownedRevision
@@ -45,32 +48,25 @@ func (s *Store) Snapshot(known KindSet, groupKeys ...string) *Snapshot {
 	copied := s.copyContents(known)
 	slices.SortFunc(copied.nodes, func(a, b *Node) int { return strings.Compare(a.Name, b.Name) })
 	snapshot := &Snapshot{
-		Known:      known,
-		Stale:      copied.staleKinds,
-		Watched:    copied.watched,
-		Nodes:      newNodes(copied.nodes),
-		Namespaces: byKey(copied.namespaces),
-		Claims:     byKey(copied.claims),
-		Volumes:    byKey(copied.volumes),
-		Classes:    byKey(copied.classes),
-		CSINodes:   copied.csiNodes,
-		Budgets:    byNamespace(copied.budgets),
-		Quotas:     byNamespace(copied.quotas),
-		events:     copied.events,
-		services:   copied.services,
-		revisions:  copied.revisions,
-		retired:    copied.retired,
+		Known:       known,
+		Stale:       copied.staleKinds,
+		Watched:     copied.watched,
+		Nodes:       newNodes(copied.nodes),
+		Namespaces:  byKey(copied.namespaces),
+		Claims:      byKey(copied.claims),
+		Volumes:     byKey(copied.volumes),
+		Classes:     byKey(copied.classes),
+		CSINodes:    copied.csiNodes,
+		Budgets:     byNamespace(copied.budgets),
+		Quotas:      byNamespace(copied.quotas),
+		events:      copied.events,
+		Services:    byNamespace(copied.services),
+		Autoscalers: byTarget(copied.autoscalers),
+		revisions:   copied.revisions,
+		retired:     copied.retired,
 	}
 	joinOwners(snapshot, &copied, groupKeys)
 	return snapshot
-}
-
-// Service returns nil if there is none of that name. It searches, since few are ever asked for.
-func (s *Snapshot) Service(key Key) *Service {
-	if at := slices.IndexFunc(s.services, func(service *Service) bool { return service.Key == key }); at >= 0 {
-		return s.services[at]
-	}
-	return nil
 }
 
 func byKey[R Record](records []R) map[Key]R {
@@ -109,6 +105,7 @@ type contents struct {
 	quotas      []*Quota
 	events      []*Event
 	services    []*Service
+	autoscalers []*Autoscaler
 	retired     []*retiredOutlines
 	memories    map[ownerKey]Memory
 	origins     map[ownerKey]originMemory
@@ -117,28 +114,34 @@ type contents struct {
 	staleKinds KindSet
 	// watched is false for a dump or a single list, where what is absent will not turn up.
 	watched bool
+	// now is known only to a watch.
+	now Time
 }
 
 func (s *Store) copyContents(known KindSet) contents {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	copied := contents{
-		pods:       knownRecords[*Pod](s, KindPod, known),
-		nodes:      knownRecords[*Node](s, KindNode, known),
-		namespaces: knownRecords[*Namespace](s, KindNamespace, known),
-		revisions:  knownRecords[*Revision](s, KindControllerRevision, known),
-		volumes:    knownRecords[*Volume](s, KindVolume, known),
-		classes:    knownRecords[*StorageClass](s, KindStorageClass, known),
-		csiNodes:   knownRecords[*CSINode](s, KindCSINode, known),
-		quotas:     knownRecords[*Quota](s, KindQuota, known),
-		events:     knownRecords[*Event](s, KindEvent, known),
-		services:   knownRecords[*Service](s, KindService, known),
-		claims:     knownRecords[*Claim](s, KindClaim, known),
-		budgets:    knownRecords[*DisruptionBudget](s, KindDisruptionBudget, known),
-		customs:    recordsOf[*CustomWorkload](s, KindCustom),
-		memories:   maps.Clone(s.memories.entries),
-		origins:    maps.Clone(s.origins.entries),
-		watched:    s.clock != nil,
+		pods:        knownRecords[*Pod](s, KindPod, known),
+		nodes:       knownRecords[*Node](s, KindNode, known),
+		namespaces:  knownRecords[*Namespace](s, KindNamespace, known),
+		revisions:   knownRecords[*Revision](s, KindControllerRevision, known),
+		volumes:     knownRecords[*Volume](s, KindVolume, known),
+		classes:     knownRecords[*StorageClass](s, KindStorageClass, known),
+		csiNodes:    knownRecords[*CSINode](s, KindCSINode, known),
+		quotas:      knownRecords[*Quota](s, KindQuota, known),
+		events:      knownRecords[*Event](s, KindEvent, known),
+		services:    knownRecords[*Service](s, KindService, known),
+		autoscalers: knownRecords[*Autoscaler](s, KindAutoscaler, known),
+		claims:      knownRecords[*Claim](s, KindClaim, known),
+		budgets:     knownRecords[*DisruptionBudget](s, KindDisruptionBudget, known),
+		customs:     recordsOf[*CustomWorkload](s, KindCustom),
+		memories:    maps.Clone(s.memories.entries),
+		origins:     maps.Clone(s.origins.entries),
+		watched:     s.clock != nil,
+	}
+	if copied.watched {
+		copied.now = s.clock()
 	}
 	for kind := range (WorkloadKinds & known).All() {
 		if kind == KindReplicaSet {

@@ -21,12 +21,30 @@ type Message struct {
 	Fields [MessageFields]string
 	// Cause is set where the message names one.
 	Cause Cause
+	Sign  Sign
 	// Culprit is set where the message blames something outside the pod, and CulpritName where it also names that.
 	Culprit     CulpritKind
 	CulpritName string
 	// Partial is set if the text says more than Phrase does.
 	Partial bool
 }
+
+// Sign is what a message shows, where a verdict depends on that.
+type Sign uint8
+
+// The signs.
+const (
+	SignNone Sign = iota
+	// SignLasting is a fault that no ordinary start has, and that waiting will not mend.
+	SignLasting
+	// SignTooLittleMemory is lasting too.
+	SignTooLittleMemory
+	SignNoAnswer
+	SignWrongProtocol
+)
+
+// Shows reports whether there is a message, and it has that sign.
+func (m *Message) Shows(sign Sign) bool { return m != nil && m.Sign == sign }
 
 // MessageFields is the most fields that a form of message has.
 const MessageFields = 4

@@ -38,6 +38,8 @@ type Workload struct {
 	Children []*Controller
 	// Pods are its unfinished pods, in no order.
 	Pods []*PodInfo
+	// Lingering are its finished pods that are being deleted, in no order.
+	Lingering []*Pod
 	// Members are those of a group that serves, in order. They keep their pods, and have it as their Group.
 	Members []*Workload
 	Group   *Workload
@@ -45,6 +47,10 @@ type Workload struct {
 	Revision *Revision
 	// History holds, for each of its controllers, what is known of the pods that it no longer has.
 	History map[*Controller]*History
+	// Replaced is set once a manifest has taken the place of its controller. It is the template before that, or an empty one.
+	Replaced *PodSpec
+	// Released is set if the manifests concern it.
+	Released bool
 	// Partial is set if pods may be missing because the kind that links them to it is unknown.
 	Partial bool
 	// Incomplete is set if its status counts pods that a dump lacks. It is then judged by its pods alone.

@@ -162,6 +162,15 @@ func Drained(workload *cluster.Workload) bool {
 	return workload.Type != cluster.KindDaemonSet.Type() && workload.Type != cluster.TypeStaticPod
 }
 
+// movedByOperator reports whether the budget guards a CloudNativePG primary, whose role its operator gives to a replica when the node is cordoned.
+func movedByOperator(budget *Budget, workload *cluster.Workload) bool {
+	has := func(accept func(cluster.Requirement) bool) bool { return slices.ContainsFunc(budget.Selector, accept) }
+	return len(workload.Pods) > 1 && has(func(term cluster.Requirement) bool { return term.Key == "cnpg.io/cluster" }) &&
+		has(func(term cluster.Requirement) bool {
+			return (term.Key == "cnpg.io/instanceRole" || term.Key == "role") && slices.Equal(term.Values, []string{"primary"})
+		})
+}
+
 // DrainOf returns nil for a workload that stands in the way of no drain.
 func DrainOf(v *View, workload *cluster.Workload) *Drain {
 	if len(v.Budgets[workload.Namespace]) == 0 || workload.Partial || workload.Incomplete || !Drained(workload) {
@@ -169,7 +178,7 @@ func DrainOf(v *View, workload *cluster.Workload) *Drain {
 	}
 	var drain Drain
 	consider := func(budgets []*Budget) {
-		strict := len(budgets) > 1 || len(budgets) == 1 && budgets[0].Strict()
+		strict := len(budgets) > 1 || len(budgets) == 1 && budgets[0].Strict() && !movedByOperator(budgets[0], workload)
 		if strict && (drain.Strict == nil || budgets[0].Name < drain.Strict[0].Name) {
 			drain.Strict = budgets
 		}

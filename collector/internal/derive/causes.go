@@ -39,6 +39,8 @@ type UnavailablePod struct {
 	Outdated bool
 	// NoSandbox is set for a pod that is Starting, and has been refused a sandbox for too long.
 	NoSandbox bool
+	// Evident is set for a pod that is Starting or NotReady, if the objects show more than an ordinary start.
+	Evident bool
 	// obstacles is nil until Obstacles is asked.
 	obstacles []placement.Obstacle
 	place
@@ -50,7 +52,35 @@ func judgePod(v *View, pod *cluster.PodInfo) UnavailablePod {
 		event := v.PodEvent(pod.Pod, cluster.EventSandbox)
 		judged.NoSandbox = event != nil && v.Now >= max(event.First, pod.Created).Add(sandboxPatience)
 	}
+	judged.Evident = (judged.Cause == cluster.CauseStarting || judged.Cause == cluster.CauseNotReady) && isEvident(v, pod)
 	return judged
+}
+
+func isEvident(v *View, pod *cluster.PodInfo) bool {
+	lasting := func(event *cluster.Event) bool {
+		return event != nil && (event.Message.Shows(cluster.SignLasting) || event.Message.Shows(cluster.SignTooLittleMemory))
+	}
+	if !pod.Placed() {
+		return overlooked(v, pod) || lasting(v.PodEvent(pod.Pod, cluster.EventDevices))
+	}
+	event, _ := StartEvent(v, pod.Pod)
+	return lasting(event) || showsProbeFault(v, pod)
+}
+
+// StartEvent returns the Event that explains why a pod has not started. The kubelet makes the sandbox only once the volumes are mounted.
+func StartEvent(v *View, pod *cluster.Pod) (*cluster.Event, cluster.EventTopic) {
+	if pod.HasSandbox || pod.Phase != cluster.PhasePending {
+		return nil, ""
+	}
+	topic := cluster.EventAttach
+	event := v.PodEvent(pod, topic)
+	if event == nil {
+		event, topic = v.PodEvent(pod, cluster.EventMount), cluster.EventMount
+	}
+	if sandbox := v.PodEvent(pod, cluster.EventSandbox); sandbox != nil && (event == nil || sandbox.Last > event.Last) {
+		return sandbox, cluster.EventSandbox
+	}
+	return event, topic
 }
 
 const sandboxPatience cluster.Seconds = 2 * 60
@@ -136,8 +166,8 @@ func obstaclesFor(v *View, pod *cluster.PodInfo, cause cluster.Cause) []placemen
 		return []placement.Obstacle{{Reason: placement.ClaimUnusable{Claim: claim}}}
 	}
 	verdict := v.Placement.Filter(pod)
-	for _, rejection := range slices.Backward(verdict.Rejections) {
-		if rejection.Cause() == cause {
+	for i, rejection := range slices.Backward(verdict.Rejections) {
+		if rejection.Cause() == cause && (i == 0 || cause != cluster.CauseNoEligibleNode || !v.Placement.LeftByAccident(pod, rejection.Nodes)) {
 			return v.Placement.Obstacles(pod, rejection)
 		}
 	}

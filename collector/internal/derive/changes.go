@@ -27,7 +27,9 @@ type ImageChange struct{ Container, From, To string }
 type AmountChange struct {
 	Container, Resource string
 	Limit               bool
-	From, To            int64
+	// Reserves is set for a request, and for a limit that stands in for one.
+	Reserves bool
+	From, To int64
 }
 
 // OnlyRestarts reports whether the two revisions run the same thing.
@@ -37,7 +39,9 @@ func (c *Change) OnlyRestarts() bool {
 
 // Raises reports whether the newest revision asks for more of a resource.
 func (c *Change) Raises(resource string) bool {
-	return c != nil && slices.ContainsFunc(c.Amounts, func(amount AmountChange) bool { return amount.Resource == resource && amount.To > amount.From })
+	return c != nil && slices.ContainsFunc(c.Amounts, func(amount AmountChange) bool {
+		return amount.Resource == resource && amount.Reserves && amount.To > amount.From
+	})
 }
 
 // MovesPods reports whether it changes anything that the scheduler may look at.
@@ -156,12 +160,12 @@ func (c *Change) addAmounts(container string, old, next *cluster.ContainerOutlin
 	compare := func(limit bool, from, to cluster.Resources) {
 		for _, amount := range to {
 			if before := from.Get(amount.Name); before != amount.Value {
-				c.Amounts = append(c.Amounts, AmountChange{container, amount.Name, limit, before, amount.Value})
+				c.Amounts = append(c.Amounts, AmountChange{container, amount.Name, limit, !limit || next.Requests.Get(amount.Name) == 0, before, amount.Value})
 			}
 		}
 		for _, amount := range from {
 			if amount.Value != 0 && !slices.ContainsFunc(to, func(other cluster.Amount) bool { return other.Name == amount.Name }) {
-				c.Amounts = append(c.Amounts, AmountChange{container, amount.Name, limit, amount.Value, 0})
+				c.Amounts = append(c.Amounts, AmountChange{container, amount.Name, limit, !limit, amount.Value, 0})
 			}
 		}
 	}

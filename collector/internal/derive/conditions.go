@@ -130,6 +130,10 @@ func StatusOf(v *View, workload *cluster.Workload) (status Status) {
 	}
 	if restart := restartOf(v, workload); restart != nil {
 		status.evidence().Restarting = restart
+	} else if status.Evidence == nil || !status.Evidence.Failing {
+		if doomed := doomedPod(v, workload); doomed != nil {
+			status.evidence().Doomed = doomed
+		}
 	}
 	return status
 }

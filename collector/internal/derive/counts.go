@@ -14,6 +14,8 @@ type podCounts struct {
 	outdated, surplus, misscheduled int
 	// held counts the outdated pods that a partition protects.
 	held int
+	// preview counts the pods of a blue-green Rollout that await promotion.
+	preview int
 	// missingOnReadyNode is set if a DaemonSet lacks a pod, and a ready node has none.
 	missingOnReadyNode bool
 	// newestEmptyNode is the creation of the newest node on which a DaemonSet has no pod.
@@ -36,6 +38,8 @@ type place struct {
 	offset       int // a StatefulSet pod's distance from the first ordinal
 	outOfRange   bool
 	misscheduled bool
+	// standby is set for a pod of a blue-green Rollout that gets no traffic.
+	standby bool
 }
 
 // countPods returns false if an input is unknown.
@@ -65,6 +69,12 @@ func countPods(v *View, workload *cluster.Workload) (podCounts, bool) {
 		}
 		if pod.Terminating() {
 			count.oldPodLeaving = count.oldPodLeaving || outdated && Leaving(v, pod)
+			continue
+		}
+		if where.standby {
+			if pod.Labels.Get(cluster.LabelRolloutHash) == controller.BlueGreen.Preview {
+				count.preview++
+			}
 			continue
 		}
 		if outdated {
@@ -121,6 +131,8 @@ func placeOf(controller *cluster.Controller, pod *cluster.PodInfo, daemons *daem
 	switch {
 	case daemons != nil && !daemons.wants(pod):
 		where.outOfRange, where.misscheduled = controller.Deleting, !controller.Deleting
+	case controller.BlueGreen != nil:
+		where.standby = pod.Labels.Get(cluster.LabelRolloutHash) != controller.BlueGreen.Active
 	case controller.StatefulSet != nil:
 		_, number, numbered := ordinal(pod.Name)
 		offset, wanted := desiredOffset(controller, number)
@@ -130,7 +142,7 @@ func placeOf(controller *cluster.Controller, pod *cluster.PodInfo, daemons *daem
 }
 
 func (c *podCounts) complete() bool {
-	return c.available == c.desired && c.outdated == 0 && c.surplus == 0 && c.misscheduled == 0
+	return c.available == c.desired && c.outdated == 0 && c.surplus == 0 && c.misscheduled == 0 && c.preview == 0
 }
 
 // hold names what keeps the workload from completing, if someone's choice is all that does.
@@ -153,7 +165,7 @@ func (c *podCounts) hold(workload *cluster.Workload) string {
 	switch {
 	case controller.Deleting, c.lacking != nil, c.present < c.desired && !neverStarted && !waitsAtGate:
 		return ""
-	case paused && (neverStarted || c.outdated > 0 || c.surplus > 0):
+	case c.preview > 0, paused && (neverStarted || c.outdated > 0 || c.surplus > 0):
 		return ReasonPaused
 	case gated == 0 && (c.surplus > 0 || c.outdated > c.held && !onDelete):
 		return ""

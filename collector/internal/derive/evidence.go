@@ -30,13 +30,17 @@ type Evidence struct {
 	Refused *cluster.Pod
 	// HaltedAt is the pod that an ordered StatefulSet waits for in vain.
 	HaltedAt *UnavailablePod
-	Lacking  *LackingVolume
-	UsedUp   *UsedUp
+	// NameTaken is a finished pod that does not go, so that a StatefulSet cannot make it again.
+	NameTaken *cluster.Pod
+	Lacking   *LackingVolume
+	UsedUp    *UsedUp
 	// HeldBack names the first few pods that an ordered StatefulSet does not create yet.
 	HeldBack []string
 	// CreateFailure is the controller's word on why it cannot create a pod.
 	CreateFailure *cluster.Message
 	Restarting    *Restart
+	// Doomed is set, where nothing else fails, for a pod that is available until its liveness probe gets it killed.
+	Doomed *ProbeFault
 
 	// WaitedTooLong is set for a Job that has had no running pod for longer than a queue for room explains.
 	WaitedTooLong  bool
@@ -61,20 +65,9 @@ func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *S
 	deadline := deadlineOf(v, workload.Controller)
 	evidence.MakingWay = status.Holding.Has(Progressing) && makingWay(v, count, status.Detail(Progressing).Since)
 	waitIsOrdinary := evidence.MakingWay && count.available > 0
-	failing := count.refusals != nil || count.lacking != nil || evidence.CreateFailure != nil && !waitIsOrdinary
-	for _, pod := range count.unavailable {
-		switch {
-		case pod.misscheduled:
-		case pod.OwnFault():
-			evidence.Broken, failing = evidence.Broken+1, true
-		case pod.Cause == cluster.CauseNotReady && pod.HasServed():
-			evidence.Broken++
-		case pod.Cause.Unplaced():
-			failing = failing || !waitIsOrdinary
-		case pod.Cause == cluster.CauseNotReady, pod.Cause == cluster.CauseStarting && !pod.Ready:
-			failing = failing || v.Now >= pod.Created.Add(deadline/2)
-		}
-	}
+	evidence.NameTaken = nameTaken(v, workload)
+	failing := count.refusals != nil || count.lacking != nil || evidence.NameTaken != nil || evidence.CreateFailure != nil && !waitIsOrdinary
+	failing = evidence.countBroken(v, deadline, waitIsOrdinary) || failing
 	evidence.Broken = min(evidence.Broken, count.desired-count.available)
 	if status.Holding.Has(Failed) {
 		evidence.Failing, evidence.HaltedAt = true, count.haltedAt(workload.Controller)
@@ -85,6 +78,40 @@ func evidenceOf(v *View, workload *cluster.Workload, count *podCounts, status *S
 		evidence.judgeEachPod(v, evidence.Pods, deadline)
 	}
 	return evidence
+}
+
+// countBroken also reports whether any pod shows more than an ordinary start.
+func (e *Evidence) countBroken(v *View, deadline cluster.Seconds, waitIsOrdinary bool) (failing bool) {
+	for _, pod := range e.Pods {
+		switch {
+		case pod.misscheduled:
+		case pod.standby:
+			failing = failing || pod.OwnFault() || pod.Evident
+		case pod.OwnFault():
+			e.Broken, failing = e.Broken+1, true
+		case pod.Cause == cluster.CauseNotReady && pod.HasServed():
+			e.Broken++
+		case pod.Cause.Unplaced():
+			failing = failing || !waitIsOrdinary
+		case pod.Cause == cluster.CauseNotReady, pod.Cause == cluster.CauseStarting && !pod.Ready:
+			failing = failing || pod.Evident || v.Now >= pod.Created.Add(deadline/2)
+		}
+	}
+	return failing
+}
+
+// nameTaken returns the first by name.
+func nameTaken(v *View, workload *cluster.Workload) (first *cluster.Pod) {
+	if !workload.Is(cluster.KindStatefulSet) {
+		return nil
+	}
+	for _, pod := range workload.Lingering {
+		_, number, numbered := ordinal(pod.Name)
+		if _, wanted := desiredOffset(workload.Controller, number); numbered && wanted && v.Now > pod.Deleted.Add(settling) && (first == nil || pod.Name < first.Name) {
+			first = pod
+		}
+	}
+	return first
 }
 
 // makingWay reports whether a pod is leaving, or a rollout has a pod coming up or has just moved on.
@@ -109,7 +136,7 @@ func (e *Evidence) judgeEachPod(v *View, pods []UnavailablePod, deadline cluster
 		switch cause := pod.Cause; {
 		case cause == cluster.CauseTerminating, cause == cluster.CauseSchedulingGated, cause == cluster.CauseUnknown:
 		case cause == cluster.CauseStarting && !pod.NoSandbox, queues && cause == cluster.CauseNotReady && !pod.HasServed():
-			if !pod.Ready && late {
+			if e.Failing = e.Failing || pod.Evident; !pod.Ready && late {
 				e.Unattended++
 			}
 		case queues && cause.Unplaced() && !late:

@@ -232,7 +232,7 @@ func explainWait(v *View, workload *cluster.Workload, jobs []*cluster.Controller
 	evidence.WaitedTooLong = reason != cluster.CauseSchedulingGated.String() && since != 0 && v.Now >= since.Add(jobWaitDeadline)
 	evidence.Failing = evidence.WaitedTooLong || evidence.CreateFailure != nil ||
 		slices.ContainsFunc(evidence.Pods, func(pod UnavailablePod) bool {
-			return pod.OwnFault() || pod.Cause.Unplaced() && v.Now >= pod.Created.Add(settling)
+			return pod.OwnFault() || pod.Evident || pod.Cause.Unplaced() && v.Now >= pod.Created.Add(settling)
 		})
 }
 

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
 // outages holds what many victims ask about, so that it is worked out once for each view.
@@ -65,8 +66,7 @@ func findDNSOutage(v *View) (outage *DNSOutage) {
 		if workload.Namespace != "kube-system" || workload.Name != "coredns" && workload.Name != "kube-dns" || workload.Members != nil {
 			continue
 		}
-		status := StatusOf(v, workload)
-		if !status.Counted || status.Available > 0 {
+		if status := StatusOfCulprit(v, workload); !status.Counted || status.Available > 0 {
 			return nil
 		}
 		// A cluster that has moved from one to the other may keep the old one, with no pods.
@@ -103,7 +103,7 @@ func (o *DNSOutage) Follows(v *View, pod *UnavailablePod) bool {
 		began = pod.ReadyChanged
 	}
 	if container := pod.CrashLooping(v.Now); container != nil {
-		if container.Reported != cluster.CauseNone || container.LastRun != nil && container.LastRun.Reason == "OOMKilled" {
+		if container.Reported != cluster.CauseNone || container.LastRun.OutOfMemory() {
 			return false
 		}
 		// Readiness changes with each crash, so only the count of restarts shows a loop to be older.
@@ -131,14 +131,14 @@ func DownBehind(v *View, key cluster.Key) *cluster.Workload {
 
 func findDownBehind(v *View, key cluster.Key) (down *cluster.Workload) {
 	service := v.Service(key)
-	if service == nil || len(service.Selector) == 0 {
+	if service == nil || service.Selector == nil {
 		return nil
 	}
 	for _, workload := range v.Workloads {
-		if workload.Namespace != key.Namespace || workload.Name == "" || workload.HasJobs() || !selects(service.Selector, workload) {
+		if workload.Namespace != key.Namespace || workload.Name == "" || workload.HasJobs() || !selects(*service.Selector, workload) {
 			continue
 		}
-		status := StatusOf(v, workload)
+		status := StatusOfCulprit(v, workload)
 		if !status.Counted || status.Available > 0 {
 			return nil
 		}
@@ -150,25 +150,40 @@ func findDownBehind(v *View, key cluster.Key) (down *cluster.Workload) {
 }
 
 func selects(selector cluster.Selector, workload *cluster.Workload) bool {
-	if controller := workload.Controller; controller != nil && controller.Template != nil && selector.Matches(*controller.Template.Labels) {
+	if template := workload.Template(); template != nil && selector.Matches(*template.Labels) {
 		return true
 	}
 	return slices.ContainsFunc(workload.Pods, func(pod *cluster.PodInfo) bool { return selector.Matches(*pod.Labels) })
 }
 
-// SchedulerIdle reports whether a pod's scheduler has answered neither it nor any later pod.
-func SchedulerIdle(v *View, pod *cluster.PodInfo) bool {
-	const patience = 30
-	answered := func(pod *cluster.PodInfo) bool {
-		return pod.Placed() || pod.NominatedNode != "" || pod.Reported != cluster.CauseNone && pod.Reported != cluster.CauseSchedulingGated
+func answered(pod *cluster.PodInfo) bool {
+	return pod.Placed() || pod.NominatedNode != "" || pod.Reported != cluster.CauseNone && pod.Reported != cluster.CauseSchedulingGated
+}
+
+// AwaitedClaim returns a claim for which the scheduler has chosen a node, and whose volume it waits for.
+func AwaitedClaim(v *View, pod *cluster.PodInfo) (placement.Claim, bool) {
+	for _, claim := range v.Placement.ClaimsOf(pod) {
+		if claim.Record != nil && claim.Record.SelectedNode != "" && claim.Record.Volume == "" {
+			return claim, true
+		}
 	}
-	if answered(pod) || pod.Placement.ClaimsDevices || v.Now < pod.Created.Add(patience) {
+	return placement.Claim{}, false
+}
+
+// overlooked reports whether a pod's scheduler should have answered it by now.
+func overlooked(v *View, pod *cluster.PodInfo) bool {
+	const patience = 30
+	if answered(pod) || pod.Placement.ClaimsDevices || pod.Gang != "" || pod.Created == 0 || v.Now < pod.Created.Add(patience) {
 		return false
 	}
-	for _, claim := range v.Placement.ClaimsOf(pod) {
-		if claim.Record != nil && claim.Record.SelectedNode != "" && claim.Record.Volume == "" { // the scheduler waits for that volume
-			return false
-		}
+	_, waits := AwaitedClaim(v, pod)
+	return !waits
+}
+
+// SchedulerIdle reports whether a pod's scheduler has answered neither it nor any later pod.
+func SchedulerIdle(v *View, pod *cluster.PodInfo) bool {
+	if !overlooked(v, pod) {
+		return false
 	}
 	if v.outages.lastLook == nil {
 		v.outages.lastLook = map[string]cluster.Time{}

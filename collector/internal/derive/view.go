@@ -30,13 +30,16 @@ type View struct {
 	budgets     map[string]*budgetIndex
 	outages     outages
 	groups      map[*cluster.Workload]*Group
+	answered    map[*cluster.Service]bool
+	tracks      map[*cluster.Workload]map[*cluster.Ports]track
 }
 
 // NewView prepares a view.
 func NewView(snapshot *cluster.Snapshot, now cluster.Time, options Options) *View {
 	return &View{
 		Snapshot: snapshot, Placement: placement.New(snapshot), Now: now, Options: options,
-		budgets: map[string]*budgetIndex{}, groups: map[*cluster.Workload]*Group{},
+		budgets: map[string]*budgetIndex{}, groups: map[*cluster.Workload]*Group{}, answered: map[*cluster.Service]bool{},
+		tracks:  map[*cluster.Workload]map[*cluster.Ports]track{},
 		outages: outages{backends: map[cluster.Key]*cluster.Workload{}, statuses: map[*cluster.Workload]*Status{}},
 	}
 }

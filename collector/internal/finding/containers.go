@@ -26,25 +26,8 @@ func reporting(pod *cluster.Pod, cause cluster.Cause) *cluster.Container {
 	return firstContainer(pod, func(container *cluster.Container) bool { return container.Reported == cause })
 }
 
-func eventOf(v *derive.View, pod *cluster.Pod, topics ...cluster.EventTopic) (*cluster.Event, cluster.EventTopic) {
-	for _, topic := range topics {
-		if event := v.PodEvent(pod, topic); event != nil {
-			return event, topic
-		}
-	}
-	return nil, ""
-}
-
-// startEvent returns the Event that explains why a pod has not started. The kubelet makes the sandbox only once the volumes are mounted.
-func startEvent(v *derive.View, pod *cluster.Pod) (*cluster.Event, cluster.EventTopic) {
-	if pod.HasSandbox {
-		return nil, ""
-	}
-	event, topic := eventOf(v, pod, cluster.EventAttach, cluster.EventMount)
-	if sandbox := v.PodEvent(pod, cluster.EventSandbox); sandbox != nil && (event == nil || sandbox.Last > event.Last) {
-		return sandbox, cluster.EventSandbox
-	}
-	return event, topic
+func logs(pod *cluster.Pod, container *cluster.Container, flags ...string) string {
+	return kubectl(pod.Namespace, append([]string{"logs", pod.Name, "-c", container.Name}, flags...)...)
 }
 
 const sandboxRemedy = "Check the network plugin and the container runtime on that node, or cordon it and delete the pod."
@@ -52,13 +35,37 @@ const sandboxRemedy = "Check the network plugin and the container runtime on tha
 // cannot explains a container that has never run, by the message on it.
 func cannot(w Writer, pod *cluster.Pod, container *cluster.Container, what, generalRemedy string) Finding {
 	return Finding{
-		Container: container.Name, Evidence: because(containerOf(pod, container)+" cannot "+what, container.Message),
+		Container: container.Name, Evidence: sentences(because(containerOf(pod, container)+" cannot "+what, container.Message), lowLimit(container, container.Message)),
 		Remedy: advice(container.Message, generalRemedy, describePod(pod)), Detail: w.quoted(container.Message),
 	}
 }
 
-func imagePull(w Writer, pod *cluster.Pod) Finding {
+func lowLimit(container *cluster.Container, message *cluster.Message) string {
+	if !message.Shows(cluster.SignTooLittleMemory) || container.MemoryLimit == 0 {
+		return ""
+	}
+	return "Container " + container.Name + " may use " + Quantity("memory", container.MemoryLimit) + "."
+}
+
+// failedPull returns the container that cannot get its image. While a kubelet before 1.32 backs off, the reason is only in an Event.
+func failedPull(v *derive.View, pod *cluster.Pod) *cluster.Container {
 	container := reporting(pod, cluster.CauseImagePull)
+	if event := v.PodEvent(pod, cluster.EventPull); container.Message == nil && event != nil {
+		if about := firstContainer(pod, func(other *cluster.Container) bool {
+			return other.Reported == cluster.CauseImagePull && sameImage(other.Image, event.Subject)
+		}); about.Name != "" {
+			container = new(*about)
+			container.Message = cmp.Or(container.Message, event.Message)
+		}
+	}
+	return container
+}
+
+// sameImage allows for the tag that the kubelet adds to a name that has none.
+func sameImage(image, pulled string) bool { return image == pulled || image+":latest" == pulled }
+
+func imagePull(w Writer, pod *cluster.Pod) Finding {
+	container := failedPull(w.view, pod)
 	return cannot(w, pod, container, "pull image "+container.Image, "Check the image name, tag and pull secret, or roll back.")
 }
 
@@ -66,17 +73,11 @@ func configError(w Writer, pod *cluster.Pod) Finding {
 	return cannot(w, pod, reporting(pod, cluster.CauseConfigError), "be created", "Correct the pod template, or roll back.")
 }
 
-// Exit codes of a process that SIGKILL or SIGTERM ended.
-const (
-	exitKilled     = 137
-	exitTerminated = 143
-)
-
-func crashLoop(w Writer, pod *cluster.Pod, container *cluster.Container) Finding {
+func crashLoop(w Writer, pod *cluster.PodInfo, container *cluster.Container) Finding {
 	found := endingOf(w, pod, container, "keeps restarting", "--previous")
 	found.Detail = w.detail(func() string {
 		history := "It has restarted " + count(int(container.Restarts), "time")
-		if container.LastRun != nil {
+		if container.LastRun != nil && !container.LastRun.WithAllContainers() {
 			history += ", and its last run lasted " + duration(container.LastRun.Lasted)
 		}
 		return sentences(history+".", found.Detail)
@@ -87,7 +88,7 @@ func crashLoop(w Writer, pod *cluster.Pod, container *cluster.Container) Finding
 // withPortGuess is for a hostNetwork pod, whose ports the scheduler sees only if they are declared.
 func withPortGuess(w Writer, pod *cluster.PodInfo, found Finding) Finding {
 	container := pod.CrashLooping(w.view.Now)
-	endedByItself := container != nil && container.Reported == cluster.CauseNone && (container.LastRun == nil || container.LastRun.Reason != "OOMKilled")
+	endedByItself := container != nil && container.Reported == cluster.CauseNone && !container.LastRun.OutOfMemory()
 	if !pod.Placement.HostNetwork || !endedByItself || pod.Node == cluster.NoNode || pod.Workload.Name == "" {
 		return found
 	}
@@ -114,60 +115,63 @@ func withPortGuess(w Writer, pod *cluster.PodInfo, found Finding) Finding {
 }
 
 // endingOf says how a container's last run ended, or only what became of it if that is not on record.
-func endingOf(w Writer, pod *cluster.Pod, container *cluster.Container, unrecorded string, logFlags ...string) Finding {
+func endingOf(w Writer, pod *cluster.PodInfo, container *cluster.Container, unrecorded string, logFlags ...string) Finding {
 	if container.Reported == cluster.CauseCrashLoop {
-		return cannot(w, pod, container, "start", "Check the container's command, arguments and mounts. It never ran, so it has no log.")
+		return cannot(w, pod.Pod, container, "start", "Check the container's command, arguments and mounts. It never ran, so it has no log.")
 	}
-	found, run := Finding{Container: container.Name}, container.LastRun
+	if probe := derive.ProbeThatKilled(w.view, pod, container); probe != nil {
+		return failingProbe(w, probe, logFlags...)
+	}
 	ending, remedy := unrecorded, choose(pod.Owner.Is(cluster.KindJob), "Read its log", "Read its log, then fix the fault or roll back")
-	probe, probeTopic := eventOf(w.view, pod, cluster.EventLivenessProbe, cluster.EventStartupProbe)
-	switch {
-	case run != nil && run.Reason == "OOMKilled" && container.MemoryLimit > 0:
+	switch run := container.LastRun; {
+	case run == nil:
+	case run.OutOfMemory() && container.MemoryLimit > 0:
 		ending, remedy = "was OOMKilled at its memory limit of "+Quantity("memory", container.MemoryLimit), "Raise the memory limit, or find what uses the memory"
-	case run != nil && run.Reason == "OOMKilled":
+	case run.OutOfMemory():
 		ending = "was OOMKilled when node " + pod.NodeName + " ran out of memory. It has no memory limit"
 		remedy = "Raise its memory request to what it really uses, or find what uses the memory"
-	case probe != nil && (probe.Container == "" || probe.Container == container.Name):
-		ending, remedy = "fails its "+string(probeTopic)+" probe", "Correct the probe or give it more time, or find why the container does not answer"
-		found.Detail = w.probeResult(probe)
-	case run == nil:
-	case run.ExitCode == exitKilled || run.ExitCode == exitTerminated:
+	case run.WithAllContainers():
+		ending, remedy = "restarts with all of the pod's containers, under a restartPolicyRule", "Read the log of the container whose exit sets that rule off"
+	case run.Signalled():
 		ending, remedy = fmt.Sprint("was killed, with exit code ", run.ExitCode), "Check its liveness probe, which is the usual cause, and read its log"
+		// Of a finished pod, the probes are not kept.
+		if _, probed := pod.Ports.Of(container.Name).Probe(cluster.EventLivenessProbe); !probed && pod.Phase != cluster.PhaseFinished {
+			remedy = "Find what sends it that signal, such as the node's OOM killer, and read its log"
+		}
 	case run.ExitCode == 0:
 		ending, remedy = "ended with exit code 0", "Keep its process in the foreground, or run it as a Job if it is meant to end. Read its log"
 	default:
 		ending = fmt.Sprint("ended with exit code ", run.ExitCode)
 	}
-	found.Evidence = containerOf(pod, container) + " " + ending + "."
-	found.Remedy = remedy + ": " + kubectl(pod.Namespace, append([]string{"logs", pod.Name, "-c", container.Name}, logFlags...)...)
-	return found
+	return Finding{Container: container.Name, Evidence: containerOf(pod.Pod, container) + " " + ending + ".", Remedy: remedy + ": " + logs(pod.Pod, container, logFlags...)}
 }
 
-// probeResult is a detail, since a probe can fail in another way at each try.
-func (w Writer) probeResult(probe *cluster.Event) string {
-	if !w.detailed || probe.Message == nil || probe.Message.Phrase == "" {
-		return ""
-	}
-	return "The probe says: " + probe.Message.Phrase + "."
-}
-
-func notReady(w Writer, pod *cluster.Pod) Finding {
-	container := firstContainer(pod, func(container *cluster.Container) bool { return !container.Ready })
-	if container.Name == "" {
+func notReady(w Writer, pod *cluster.PodInfo) Finding {
+	container := firstContainer(pod.Pod, func(container *cluster.Container) bool { return !container.Ready })
+	switch {
+	case pod.Gate != "":
 		return Finding{
-			Evidence: "Pod " + pod.Name + " is not Ready, although none of its containers says why.",
-			Remedy:   "Check its readiness gates, and the controller that should set them: " + describePod(pod),
+			Evidence: "The containers of pod " + pod.Name + " are ready, but its readiness gate " + pod.Gate + " is shut" + withReason(pod.Pod) + ".",
+			Remedy:   "Ask the controller that sets that condition, such as a load balancer's, what it waits for: " + describePod(pod.Pod),
 		}
-	}
-	if container.RunningSince == 0 && container.LastRun != nil {
+	case container.Name == "":
+		return Finding{Evidence: "Pod " + pod.Name + " is not Ready, although none of its containers says why.", Remedy: "Read its conditions: " + describePod(pod.Pod)}
+	case container.RunningSince == 0 && container.LastRun != nil:
 		return endingOf(w, pod, container, "has stopped")
 	}
-	found := Finding{
-		Container: container.Name, Evidence: containerOf(pod, container) + " runs but is not ready.",
-		Remedy: "Check its readiness probe and what that depends on, or roll back. Read its log: " + kubectl(pod.Namespace, "logs", pod.Name, "-c", container.Name),
+	probe := derive.ProbeThatFails(w.view, pod, container)
+	if probe.Misaimed() || probe != nil && probe.Topic == cluster.EventLivenessProbe {
+		return failingProbe(w, probe, "--previous")
 	}
-	if probe, topic := eventOf(w.view, pod, cluster.EventReadinessProbe, cluster.EventStartupProbe); probe != nil {
-		found.Evidence, found.Detail = containerOf(pod, container)+" runs but fails its "+string(topic)+" probe.", w.probeResult(probe)
+	found := Finding{
+		Container: container.Name, Evidence: containerOf(pod.Pod, container) + " runs but is not ready.",
+		Remedy: "Check its readiness probe and what that depends on, or roll back. Read its log: " + logs(pod.Pod, container),
+	}
+	if probe != nil {
+		found.Evidence, found.Detail = containerOf(pod.Pod, container)+" runs but fails its "+string(probe.Topic)+" probe.", w.probeResult(probe)
+		if probe.Topic == cluster.EventStartupProbe {
+			found.Remedy = moreTime + ": " + logs(pod.Pod, container)
+		}
 	}
 	return found
 }
@@ -175,10 +179,7 @@ func notReady(w Writer, pod *cluster.Pod) Finding {
 func starting(w Writer, pod *cluster.PodInfo) Finding {
 	switch {
 	case !pod.Placed():
-		return Finding{
-			Evidence: "Pod " + pod.Name + " has not been looked at by " + cmp.Or(pod.Placement.Scheduler, "the scheduler") + ".",
-			Remedy:   "Check that " + cmp.Or(pod.Placement.Scheduler, "kube-scheduler") + " is running, and that the pod's schedulerName is right.",
-		}
+		return unanswered(w, pod)
 	case pod.Ready:
 		return Finding{Evidence: "Pod " + pod.Name + " is Ready, but not yet for minReadySeconds.", Remedy: "Wait, or lower minReadySeconds."}
 	}
@@ -190,19 +191,22 @@ func starting(w Writer, pod *cluster.PodInfo) Finding {
 	}
 	container := firstContainer(pod.Pod, func(container *cluster.Container) bool { return !container.Ready })
 	if container.Init && container.RunningSince != 0 {
+		if probe := derive.ProbeThatFails(w.view, pod, container); probe.Misaimed() { // of a sidecar
+			return failingProbe(w, probe)
+		}
 		return Finding{
 			Container: container.Name, Evidence: containerOf(pod.Pod, container) + " has not finished.",
-			Remedy: "Read what it waits for: " + kubectl(pod.Namespace, "logs", pod.Name, "-c", container.Name),
+			Remedy: "Read what it waits for: " + logs(pod.Pod, container),
 		}
 	}
 	statement := choose(container.Name == "", "Pod "+pod.Name, containerOf(pod.Pod, container)) + " has not started on node " + pod.NodeName
-	event, topic := startEvent(w.view, pod.Pod)
+	event, topic := derive.StartEvent(w.view, pod.Pod)
 	if event == nil {
 		return Finding{Container: container.Name, Evidence: statement + ".", Remedy: "Look for a slow image pull, a volume or a network that hangs: " + describePod(pod.Pod)}
 	}
 	general := choose(topic == cluster.EventSandbox, sandboxRemedy, "Check the volume, and its storage driver on that node.")
 	return Finding{
-		Container: container.Name, Evidence: because(statement, event.Message),
+		Container: container.Name, Evidence: sentences(because(statement, event.Message), lowLimit(container, event.Message)),
 		Remedy: advice(event.Message, general, describePod(pod.Pod)), Detail: w.quoted(event.Message),
 	}
 }

@@ -93,6 +93,9 @@ func (p problems) addCulprits(v *derive.View, verdicts *Verdicts) {
 // culpritOfPods gives a group the culprit of the member that its finding tells of, provided that every member that fails has one.
 func culpritOfPods(v *derive.View, verdicts *Verdicts) *Culprit {
 	group := verdicts.Status.Group
+	if group == nil && verdicts.Status.Evidence.Doomed != nil {
+		return nil
+	}
 	if group == nil {
 		return new(faultOf(v, verdicts.Workload, &verdicts.Status)).culprit(v)
 	}
@@ -133,16 +136,16 @@ func (f *fault) culprit(v *derive.View) *Culprit {
 		return nil
 	}
 	for i := range f.evidence.Pods {
-		if pod := &f.evidence.Pods[i]; pod != f.pod && pod.OwnFault() && pod.Cause != cluster.CauseRejected && !lacksReason(pod) && culpritOfPod(v, f.workload, pod) == nil {
+		if pod := &f.evidence.Pods[i]; pod != f.pod && pod.OwnFault() && pod.Cause != cluster.CauseRejected && !lacksReason(v, pod) && culpritOfPod(v, f.workload, pod) == nil {
 			return nil
 		}
 	}
 	return culprit
 }
 
-// lacksReason holds while a kubelet before 1.32 backs off from a pull, since it then says only that.
-func lacksReason(pod *derive.UnavailablePod) bool {
-	return pod.Cause == cluster.CauseImagePull && reporting(pod.Pod, pod.Cause).Message == nil
+// lacksReason holds while a kubelet before 1.32 backs off from a pull, since it then says only that, and its Event may be unseen.
+func lacksReason(v *derive.View, pod *derive.UnavailablePod) bool {
+	return pod.Cause == cluster.CauseImagePull && failedPull(v, pod.Pod).Message == nil
 }
 
 func culpritOfPod(v *derive.View, workload *cluster.Workload, pod *derive.UnavailablePod) *Culprit {
@@ -150,7 +153,7 @@ func culpritOfPod(v *derive.View, workload *cluster.Workload, pod *derive.Unavai
 	case cause == cluster.CauseNodeNotReady:
 		return culpritOfDeath(v, pod.PodInfo)
 	case cause == cluster.CauseImagePull:
-		return culpritOfPull(pod.Pod, reporting(pod.Pod, cause))
+		return culpritOfPull(pod.Pod, failedPull(v, pod.Pod))
 	case cause == cluster.CauseConfigError:
 		return culpritInMessage(pod.Pod, reporting(pod.Pod, cause).Message)
 	case cause == cluster.CauseCrashLoop, cause == cluster.CauseNotReady:
@@ -244,7 +247,7 @@ func culpritOfStart(v *derive.View, pod *derive.UnavailablePod) *Culprit {
 	if disk, held := v.Placement.DiskHeld(pod.PodInfo); held && derive.CauseOf(v, disk.Holder) == cluster.CauseNodeNotReady {
 		return culpritOfDeath(v, disk.Holder)
 	}
-	event, topic := startEvent(v, pod.Pod)
+	event, topic := derive.StartEvent(v, pod.Pod)
 	switch {
 	case event == nil || event.Message == nil:
 		return nil

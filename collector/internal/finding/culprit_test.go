@@ -186,6 +186,12 @@ func TestCulprits(t *testing.T) {
 		"pods of the same priority": {full(0, "2"), []string{"<capacity cpu>"}},
 		"Kubernetes' own pods":      {full(2_000_000_000, "2"), []string{"<capacity cpu>"}},
 		"a pod that no node fits":   {full(1000, "20"), nobody},
+		"a release that raises only a limit": {func(c *Cluster) {
+			c.Deployment("ml/trainer", 3, Requests("cpu", "7")).On("a", "b", "c")
+			web := c.Deployment("shop/web", 1, Requests("cpu", "1"), Limits("cpu", "1"))
+			web.On("a", "b", "c")
+			web.Update(Limits("cpu", "2")).Pending(hour, lacksCPU)
+		}, []string{"<capacity cpu>"}},
 		"a release that asks for more": {func(c *Cluster) {
 			c.Deployment("ml/trainer", 3, Requests("cpu", "7")).On("a", "b", "c")
 			web := c.Deployment("shop/web", 1)

@@ -17,6 +17,7 @@ const (
 	faultNotObserved
 	faultLacksVolume
 	faultHalted
+	faultNameTaken
 	faultRefused
 	faultNotCreated
 	faultOfPod
@@ -45,6 +46,8 @@ func faultOf(v *derive.View, workload *cluster.Workload, status *derive.Status) 
 	case evidence.HaltedAt != nil:
 		found.kind, found.pod = faultHalted, evidence.HaltedAt
 	case example != nil && example.Cause == cluster.CauseUnknown:
+	case evidence.NameTaken != nil && (example == nil || !tells(example)):
+		found.kind = faultNameTaken
 	case evidence.Refused != nil && (example == nil || example.Cause >= cluster.CauseRejected || isHistory(workload, example)):
 		found.kind = faultRefused
 	case example == nil,
@@ -60,12 +63,25 @@ func faultOf(v *derive.View, workload *cluster.Workload, status *derive.Status) 
 	return found
 }
 
+// podInTheWay returns the pod whose failure to go is the fault, or nil.
+func (f *fault) podInTheWay() *cluster.Pod {
+	switch {
+	case f.kind == faultNameTaken:
+		return f.evidence.NameTaken
+	case f.kind == faultOfPod && f.pod.Cause == cluster.CauseTerminating:
+		return f.pod.Pod
+	}
+	return nil
+}
+
 // telling is false for the causes that every ordinary start or rollout has too.
 func telling(cause cluster.Cause) bool {
 	return cause != cluster.CauseStarting && cause != cluster.CauseTerminating && cause != cluster.CauseSchedulingGated
 }
 
-func tells(pod *derive.UnavailablePod) bool { return telling(pod.Cause) || pod.NoSandbox }
+func tells(pod *derive.UnavailablePod) bool {
+	return telling(pod.Cause) || pod.NoSandbox || pod.Evident
+}
 
 func replacesLostPods(workload *cluster.Workload) bool {
 	return !workload.Is(cluster.KindDaemonSet) && !workload.Is(cluster.KindStatefulSet) && workload.Name != ""
@@ -83,9 +99,9 @@ const ordinaryStart cluster.Seconds = 5 * 60
 // isComingUp reports whether nothing shows that a pod will not get Ready.
 func isComingUp(v *derive.View, pod *derive.UnavailablePod) bool {
 	switch {
-	case pod.NoSandbox, pod.Cause != cluster.CauseStarting && (pod.Cause != cluster.CauseNotReady || pod.HasServed()):
+	case pod.NoSandbox, pod.Evident, pod.Cause != cluster.CauseStarting && (pod.Cause != cluster.CauseNotReady || pod.HasServed()):
 		return false
-	case pod.Cause == cluster.CauseStarting && (v.PodEvent(pod.Pod, cluster.EventMount) != nil || derive.SchedulerIdle(v, pod.PodInfo)):
+	case pod.Cause == cluster.CauseStarting && v.PodEvent(pod.Pod, cluster.EventMount) != nil:
 		return false
 	}
 	return pod.Ready || v.Now < pod.Created.Add(ordinaryStart)

@@ -23,6 +23,9 @@ const (
 	Job      Topic = "job"
 	Schedule Topic = "schedule"
 	Drain    Topic = "drain"
+	Services Topic = "services"
+	Scaling  Topic = "scaling"
+	Deletion Topic = "deletion"
 )
 
 // Finding is a problem in words. All of it but Detail stays the same while the problem lasts.
@@ -72,6 +75,9 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 		if group := verdicts.Status.Group; group != nil {
 			return Pods, groupFinding(w, workload, group)
 		}
+		if evidence.Doomed != nil {
+			return Pods, doomed(w, evidence.Doomed)
+		}
 		if len(evidence.FailedPods) > 0 && evidence.Unattended == 0 {
 			return Pods, failedWithoutJob(w, workload, evidence.FailedPods)
 		}
@@ -104,6 +110,12 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 		return Resize, w.ResizeOf(problem.pod, problem.stage)
 	case VolumeClaimUnusable, VolumeResizeStuck, VolumeClaimOrphaned:
 		return Volumes, claimsFinding(w, workload, problem.claims)
+	case Unreachable:
+		return Services, unreachable(w, workload, verdicts.Serving.Unreachable)
+	case CannotScale:
+		return Scaling, cannotScale(w, verdicts.Serving.Autoscaler)
+	case PodStuckTerminating:
+		return Deletion, lingering(w, problem.pod)
 	case BlocksDrain, WillBlockDrain:
 		return Drain, drainFinding(w, verdicts.Drain)
 	}

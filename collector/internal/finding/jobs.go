@@ -87,7 +87,7 @@ func failedPod(w Writer, pod *cluster.Pod) Finding {
 		Remedy:   advice(pod.Message, "", describePod(pod)), Detail: w.quoted(pod.Message),
 	}
 	if container := firstContainer(pod, func(container *cluster.Container) bool { return container.LastRun != nil }); pod.Reason == "" && container.Name != "" {
-		found = endingOf(w, pod, container, "failed")
+		found = endingOf(w, &cluster.PodInfo{Pod: pod}, container, "failed")
 	}
 	found.Pod, found.Node, found.Remedy = pod.Name, pod.NodeName, cmp.Or(found.Remedy, "Look at the pod: "+describePod(pod))
 	return found

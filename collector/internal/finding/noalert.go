@@ -11,6 +11,8 @@ func WhyNoAlert(verdicts *Verdicts) string {
 	switch {
 	case verdicts.Routing.MaxSeverity == "none":
 		return "The annotation workload-exporter/max-severity silences it."
+	case status.Evidence != nil && status.Evidence.Doomed != nil:
+		return "Its pods are available between restarts, and three of those make a crash loop."
 	case status.Holding.Has(derive.Suspended):
 		return "It is suspended."
 	case status.Defined == 0 && status.Counted:

@@ -17,6 +17,11 @@ func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePo
 		found.Evidence = because("The scheduler finds no node for pod "+pod.Name, pod.Message)
 		found.Detail = w.quoted(pod.Message)
 		found.Remedy = sentences(w.Unmodelled(w.view.Placement.UnmodelledIn(pod.PodInfo)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+describePod(pod.Pod)))
+		if pod.Message != nil && pod.Message.Remedy != "" {
+			found.Remedy = pod.Message.Remedy
+		} else if pod.Cause == cluster.CauseVolumeUnbound {
+			found.Remedy = sentences(found.Remedy, storageQuota(w, pod.Namespace))
+		}
 	}
 	if pod.Cause == cluster.CauseInsufficientResources {
 		if other := w.view.Placement.ResizeInTheWay(pod.PodInfo); other != nil {
@@ -24,7 +29,8 @@ func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePo
 			found.Remedy = sentences("Take that resize back, or recreate that pod.", found.Remedy)
 		}
 	}
-	if pod.NominatedNode != "" {
+	// A node is also nominated while the scheduler binds a pod's volumes.
+	if _, binding := derive.AwaitedClaim(w.view, pod.PodInfo); pod.NominatedNode != "" && pod.Reported != cluster.CauseNone && !binding {
 		found.Detail = sentences(found.Detail, w.detail(func() string { return "The scheduler is making room for it on node " + pod.NominatedNode + "." }))
 	}
 	return found
@@ -60,7 +66,11 @@ func (w Writer) Unplaced(workload *cluster.Workload, subject string, pod *cluste
 	}
 	found := Finding{Cause: obstacles[0].Reason.Cause().String(), Evidence: opening + clausesOf(w, obstacles) + "."}
 	for _, obstacle := range obstacles[:min(len(obstacles), named)] {
-		if remedy := remedyFor(w, workload, pod, node, obstacle.Reason); !strings.Contains(found.Remedy, remedy) {
+		remedy := remedyFor(w, workload, pod, node, obstacle.Reason)
+		if withholding(w, obstacle) != "" {
+			remedy = "Check the device plugin's pod there, and the health of the devices."
+		}
+		if !strings.Contains(found.Remedy, remedy) {
 			found.Remedy = sentences(found.Remedy, remedy)
 		}
 		found.Detail = sentences(found.Detail, w.detail(func() string { return w.Figures(obstacle) }))
@@ -108,12 +118,31 @@ func clausesOf(w Writer, obstacles []placement.Obstacle) string {
 			clause = nodeList(w.view, obstacle.Nodes) + choose(obstacle.Nodes.Count() == 1, " is", " are") + " cordoned"
 		case placement.Unselected, placement.NoTermMatches:
 			clause += ", which rules out " + nodeList(w.view, obstacle.Nodes)
+		case placement.Lacks:
+			if nodes := withholding(w, obstacle); nodes != "" {
+				clause += ", and the device plugin makes none allocatable on " + nodes
+			}
 		case placement.Tainted, placement.AtVolumeLimit:
 			clause += " on " + nodeList(w.view, obstacle.Nodes)
 		}
 		clauses = append(clauses, clause)
 	}
 	return strings.Join(clauses, "; ")
+}
+
+// withholding names the nodes that lack a device only because none of theirs is allocatable. It is "" for any other obstacle.
+func withholding(w Writer, obstacle placement.Obstacle) string {
+	lacks, isRoom := obstacle.Reason.(placement.Lacks)
+	if !isRoom || !cluster.IsExtended(lacks.Name) {
+		return ""
+	}
+	nodes := w.view.Nodes.None()
+	for node := range obstacle.Nodes.All() {
+		if slices.Contains(w.view.Nodes.List[node].Withheld, lacks.Name) {
+			nodes.Add(node)
+		}
+	}
+	return nodeList(w.view, nodes)
 }
 
 // Clause says in a few words what closes nodes to a pod.
@@ -142,6 +171,9 @@ func (w Writer) Clause(reason placement.Reason) string {
 		return claimProblem(w, reason.Claim)
 	case placement.VolumeNodeConflict:
 		if reason.Volume == nil {
+			if nearest := w.view.Placement.NearestVolume(reason.Record); nearest.Volume != nil {
+				return "claim " + reason.Name + " has no volume" + nearMiss(reason.Record, nearest)
+			}
 			return "claim " + reason.Name + " can get a volume of class " + reason.Record.Class + " on no node that is otherwise open"
 		}
 		return "claim " + reason.Name + " has its volume " + where(reason.Volume.Topology) + whyNotThere(w, reason.Volume.Topology)

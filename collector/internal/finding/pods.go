@@ -50,12 +50,14 @@ func faultFinding(w Writer, fault *fault) (Finding, []cluster.Cause) {
 		found.Evidence = sentences("The StatefulSet waits for a pod of a template that has since been replaced.", found.Evidence)
 		found.Remedy = "Delete that pod, and it comes back with the new template: " + kubectl(workload.Namespace, "delete pod", pod.Name)
 		return withHalts(found, evidence), []cluster.Cause{pod.Cause}
+	case faultNameTaken:
+		return nameTaken(w, evidence.NameTaken), nil
 	case faultRefused:
 		return refused(w, evidence.Refused), []cluster.Cause{cluster.CauseRejected}
 	case faultNotCreated:
 		return notCreated(w, workload, evidence), nil
 	}
-	found, told := w.Pod(workload, pod), []cluster.Cause{pod.Cause}
+	found, told := withContrast(w.view, w.Pod(workload, pod), fault), []cluster.Cause{pod.Cause}
 	if replacement := fault.replacement; replacement != nil {
 		found, told = withReplacement(w, found, workload, replacement), append(told, replacement.Cause)
 	}
@@ -79,15 +81,15 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 	case cluster.CauseNodeNotReady:
 		found = deadNode(w, pod.PodInfo)
 	case cluster.CauseTerminating:
-		found = terminating(w, pod.PodInfo)
+		found = terminating(w, pod.Pod)
 	case cluster.CauseImagePull:
 		found = imagePull(w, pod.Pod)
 	case cluster.CauseConfigError:
 		found = configError(w, pod.Pod)
 	case cluster.CauseCrashLoop:
-		found = withPortGuess(w, pod.PodInfo, crashLoop(w, pod.Pod, cmp.Or(pod.CrashLooping(w.view.Now), &cluster.Container{})))
+		found = withPortGuess(w, pod.PodInfo, crashLoop(w, pod.PodInfo, cmp.Or(pod.CrashLooping(w.view.Now), &cluster.Container{})))
 	case cluster.CauseNotReady:
-		found = notReady(w, pod.Pod)
+		found = notReady(w, pod.PodInfo)
 	case cluster.CauseStarting, cluster.CauseRejected, cluster.CauseUnknown:
 		found = starting(w, pod.PodInfo)
 	default:
@@ -95,22 +97,6 @@ func (w Writer) Pod(workload *cluster.Workload, pod *derive.UnavailablePod) Find
 	}
 	found.Cause, found.Pod, found.Node = pod.Cause.String(), pod.Name, cmp.Or(pod.NodeName, pod.Pin)
 	return found.bounded()
-}
-
-func terminating(w Writer, pod *cluster.PodInfo) Finding {
-	switch {
-	case w.view.Now <= pod.Deleted:
-		return Finding{Evidence: "Pod " + pod.Name + " is shutting down.", Remedy: "Wait for its grace period to end."}
-	case len(pod.Finalizers) > 0:
-		return Finding{
-			Evidence: "Pod " + pod.Name + " has outlived its grace period, and has the finalizer " + list(pod.Finalizers) + ".",
-			Remedy:   "Check the controller that owns the finalizer. If that controller is gone, remove the finalizer from the pod.",
-		}
-	}
-	return Finding{
-		Evidence: "Pod " + pod.Name + " has outlived its grace period on node " + pod.NodeName + ".",
-		Remedy:   "Read the kubelet's log on that node for a container or a volume that it cannot release.",
-	}
 }
 
 func notCreated(w Writer, workload *cluster.Workload, evidence *derive.Evidence) Finding {
@@ -159,7 +145,7 @@ func refused(w Writer, pod *cluster.Pod) Finding {
 func restarting(w Writer, restart *derive.Restart) Finding {
 	pod := restart.Pod
 	if !restart.Evicted() {
-		found := crashLoop(w, pod, restart.Container)
+		found := crashLoop(w, &cluster.PodInfo{Pod: pod}, restart.Container)
 		found.Cause, found.Pod, found.Node = restart.Cause(), pod.Name, pod.NodeName
 		return found
 	}

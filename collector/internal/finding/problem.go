@@ -47,6 +47,9 @@ const (
 	VolumeClaimUnusable     Kind = "VolumeClaimUnusable"
 	VolumeResizeStuck       Kind = "VolumeResizeStuck"
 	VolumeClaimOrphaned     Kind = "VolumeClaimOrphaned"
+	Unreachable             Kind = "Unreachable"
+	CannotScale             Kind = "CannotScale"
+	PodStuckTerminating     Kind = "PodStuckTerminating"
 	BlocksDrain             Kind = "BlocksDrain"
 	WillBlockDrain          Kind = "WillBlockDrain"
 )
@@ -95,6 +98,9 @@ func ProblemsOf(view *derive.View, verdicts *Verdicts) []Problem {
 		found.addPods(verdicts)
 		found.addJobs(view, verdicts)
 	}
+	if verdicts.Serving != nil {
+		found.addServing(view, verdicts)
+	}
 	found.addDeadlocks(verdicts)
 	if ports := verdicts.Ports; ports != nil {
 		found.addIf(ports.Pending > 0 && !ports.Queues && !waitsForOwnPort(verdicts), PortConflict, ports.Pending)
@@ -121,6 +127,10 @@ func ProblemsOf(view *derive.View, verdicts *Verdicts) []Problem {
 
 func optionalResourceOf(verdicts *Verdicts, kind Kind) string {
 	switch kind {
+	case Unreachable:
+		return cluster.KindService.Resource()
+	case CannotScale:
+		return cluster.KindAutoscaler.Resource()
 	case BlocksDrain, WillBlockDrain:
 		return cluster.KindDisruptionBudget.Resource()
 	case RolloutDeadlocked, RolloutWillDeadlock:
@@ -162,7 +172,7 @@ func (p *problems) addPods(verdicts *Verdicts) {
 	workload, status := verdicts.Workload, &verdicts.Status
 	evidence, failed, short := status.Evidence, status.Holding.Has(derive.Failed), !status.Holding.Has(derive.Operational)
 	builtIn, daemons := cluster.IsBuiltInType(workload.Type), workload.Is(cluster.KindDaemonSet)
-	p.addIf(evidence.Failing, PodsFailing, len(evidence.Pods))
+	p.addIf(evidence.Failing || evidence.Doomed != nil, PodsFailing, len(evidence.Pods))
 	if status.Replicated {
 		if status.Desired > 0 && status.Available == 0 {
 			p.add(Problem{Kind: kindOfOutage(*status), Count: status.Desired})

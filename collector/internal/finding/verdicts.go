@@ -16,6 +16,7 @@ type Verdicts struct {
 	Resources derive.PodResources
 	Volumes   *derive.Volumes
 	Drain     *derive.Drain
+	Serving   *derive.Serving
 	Shortfall *simulate.Shortfall
 	Routing   derive.Routing
 	// Problems follow from all of the above.

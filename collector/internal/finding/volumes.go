@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -85,15 +86,67 @@ func classMissing(w Writer, claim *cluster.Claim) bool {
 }
 
 func whyPending(w Writer, claim *cluster.Claim, message *cluster.Message) string {
-	switch {
+	class := w.view.Classes[cluster.Key{Name: claim.Class}]
+	switch nearest := nearestVolume(w, claim); {
+	case nearest.Volume != nil:
+		return nearMiss(claim, nearest)
 	case classMissing(w, claim):
 		return ", and its StorageClass " + claim.Class + " does not exist"
 	case claim.Class == "":
 		return " and no StorageClass"
-	case message != nil:
-		return " from StorageClass " + claim.Class + " (" + message.Phrase + ")"
 	}
-	return " from StorageClass " + claim.Class
+	source := " from StorageClass " + claim.Class
+	if class != nil && !class.Static {
+		source += " and its provisioner " + class.Driver
+	}
+	if message != nil {
+		return source + " (" + message.Phrase + ")"
+	}
+	return source
+}
+
+// nearestVolume passes over the volumes of other classes if the claim's own class is a slip.
+func nearestVolume(w Writer, claim *cluster.Claim) placement.NearMiss {
+	nearest := w.view.Placement.NearestVolume(claim)
+	if nearest.Misfits&placement.WrongClass != 0 && classMissing(w, claim) {
+		return placement.NearMiss{}
+	}
+	return nearest
+}
+
+func nearMiss(claim *cluster.Claim, nearest placement.NearMiss) string {
+	volume, wants := nearest.Volume, cmp.Or(claim.Wants, nearest.Volume.Offers)
+	var reasons []string
+	add := func(misfit placement.Misfits, reason string) {
+		if nearest.Misfits&misfit != 0 {
+			reasons = append(reasons, reason)
+		}
+	}
+	var lacked []string
+	for _, mode := range wants.Modes {
+		if !slices.Contains(volume.Offers.Modes, mode) {
+			lacked = append(lacked, string(mode))
+		}
+	}
+	add(placement.Taken, choose(volume.Released, "was bound to ", "is bound to ")+"claim "+volume.Claim.String()+choose(volume.Released, ", and is Released", ""))
+	add(placement.TooSmall, "is too small, with "+Quantity("storage", volume.Capacity)+" for "+Quantity("storage", claim.Requested))
+	add(placement.WrongAccessMode, "lacks the access mode "+list(lacked))
+	add(placement.WrongVolumeMode, "has the volumeMode "+choose(volume.Offers.Block, "Block", "Filesystem"))
+	add(placement.NotSelected, "does not match the claim's selector "+wants.Selector.String())
+	add(placement.WrongClass, "is of class "+cmp.Or(volume.Class, "none")+", where the claim has "+cmp.Or(claim.Class, "none"))
+	return choose(claim.Volume == "", ". The nearest, ", ". The one that it names, ") + volume.Name + ", " + joinedWithAnd(reasons)
+}
+
+// storageQuota points to a quota that may be why a claim does not exist, since a refused one leaves no trace.
+func storageQuota(w Writer, namespace string) string {
+	for _, quota := range w.view.Quotas[namespace] {
+		if slices.ContainsFunc(quota.Hard, func(limit cluster.Amount) bool {
+			return strings.HasSuffix(limit.Name, "requests.storage") || strings.HasSuffix(limit.Name, "persistentvolumeclaims")
+		}) {
+			return "If the claim was applied, see whether quota " + quota.Name + " refused it."
+		}
+	}
+	return ""
 }
 
 func claimRemedy(w Writer, workload *cluster.Workload, claim placement.Claim) string {
@@ -102,7 +155,10 @@ func claimRemedy(w Writer, workload *cluster.Workload, claim placement.Claim) st
 	})
 	switch claim.State {
 	case placement.ClaimMissing:
-		return choose(fromTemplate, "Restore the claim, or delete its pod so that an empty one is made.", "Create the claim, or correct its name in the template.")
+		if fromTemplate {
+			return "Restore the claim, or delete its pod so that an empty one is made."
+		}
+		return sentences("Create the claim, or correct its name in the template.", storageQuota(w, workload.Namespace))
 	case placement.ClaimTerminating:
 		return "It goes as soon as its pod does: save the data, or set the volume's reclaim policy to Retain first."
 	case placement.ClaimLost:
@@ -114,6 +170,10 @@ func claimRemedy(w Writer, workload *cluster.Workload, claim placement.Claim) st
 	case placement.ClaimResizing:
 		return growthRemedy(w, claim.Record)
 	case placement.ClaimPending:
+		if nearest := nearestVolume(w, claim.Record); nearest.Volume != nil {
+			return "Create a volume that fits, or " + choose(nearest.Misfits == placement.Taken && nearest.Volume.Released, "remove the claimRef of that one, which still has the old data: ", "make the claim again to fit one that is free: ") +
+				"kubectl get pv " + nearest.Volume.Name
+		}
 		if classMissing(w, claim.Record) {
 			return "Create that StorageClass, or recreate the claim with one that exists."
 		}

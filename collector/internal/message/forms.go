@@ -1,6 +1,10 @@
 package message
 
-import "github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+import (
+	"strings"
+
+	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+)
 
 // This is the table of known forms. An upstream that names no project is a file of Kubernetes.
 
@@ -12,7 +16,7 @@ const (
 )
 
 // Pull is the message of a container whose image cannot be pulled. It starts with the reason for waiting.
-var Pull = &Source{Name: "Pull", component: "the container runtime", wrapper: layers(`ImagePullBackOff: `, `Back-off pulling image(?: `+quoted+`)?(?:: )?`, `ErrImagePull: `, rpcError), forms: []form{
+var Pull = &Source{Name: "Pull", component: "the container runtime", wrapper: layers(failedPull+quoted+`: `, `ImagePullBackOff: `, `Back-off pulling image(?: `+quoted+`)?(?:: )?`, `ErrImagePull: `, rpcError), forms: []form{
 	{upstream: "pkg/kubelet/images/image_manager.go", pattern: pattern(`^InvalidImageName`), withheld: true, // it repeats pieces of the name
 		phrase: "the name is not valid", remedy: "Correct the image name, or roll back."},
 	{upstream: "pkg/kubelet/images/image_manager.go", pattern: pattern(`^ErrImageNeverPull`),
@@ -27,15 +31,15 @@ var Pull = &Source{Name: "Pull", component: "the container runtime", wrapper: la
 		phrase: "it is not built for the node's platform", remedy: "Build it for that platform, or select nodes by kubernetes.io/arch."},
 	{upstream: "Linux ENOSPC", pattern: pattern(`no space left on device`), blames: cluster.CulpritNode, phrase: "the node's disk is full", remedy: freeTheDisk},
 	{upstream: "containerd core/remotes/docker/resolver.go, distribution registry/api/errcode/register.go",
-		pattern: pattern(`(?i)(?:^|\s)(?:unauthorized|denied|forbidden|authorization failed|authentication required)\b`),
+		pattern: pattern(`(?i)(?:^|\s)(?:unauthorized|forbidden|authorization failed|authentication required)\b|(?:^|: |access )denied\b`),
 		blames:  cluster.CulpritSecret, phrase: "the registry denies access", remedy: "Correct the image name or the pod's imagePullSecrets."},
-	{upstream: "containerd core/remotes/docker/resolver.go, distribution registry/api/errcode/register.go", pattern: pattern(`(?i)not found|manifest unknown|name unknown`),
+	{upstream: "containerd core/remotes/docker/resolver.go, distribution registry/api/errcode/register.go", pattern: pattern(`(?i)[:@]\w[\w.:-]*: not found|404 Not Found|manifest for \S+ not found|manifest unknown|name unknown`),
 		phrase: "the registry does not have it", remedy: "Correct the image name or tag, push the image, or roll back."},
 	{upstream: "containerd core/remotes/errors/errors.go, pkg/kubelet/images/image_manager.go", pattern: pattern(`^RegistryUnavailable|: 5\d\d [A-Z]`), partial: true,
 		blames: cluster.CulpritRegistry, phrase: "the registry fails with a server error", remedy: "Repair the registry, or use a mirror."},
 	{upstream: "Go crypto/x509, net/http", pattern: pattern(`x509: |server gave HTTP response to HTTPS client`), partial: true,
 		blames: cluster.CulpritRegistry, phrase: "the node cannot reach the registry over trusted TLS", remedy: "Correct the registry's certificate, or have the node's runtime trust it."},
-	{upstream: "Go net", pattern: pattern(`dial tcp|no such host|[ .][Tt]imeout|tls: |connection reset|deadline exceeded`),
+	{upstream: "Go net", pattern: pattern(`dial tcp|no such host|[ .][Tt]imeout|tls: |connection reset|deadline exceeded`), general: true,
 		blames: cluster.CulpritRegistry, phrase: "the node cannot reach the registry", remedy: "Correct the image name, or repair the registry or the node's route to it."},
 }}
 
@@ -62,8 +66,11 @@ var Config = &Source{Name: "Config", component: "the kubelet", wrapper: layers()
 var environment = form{upstream: "runc libcontainer/env.go", pattern: pattern(`environment variable|[Ss]etenv`), withheld: true,
 	phrase: "one of its environment variables is refused", remedy: "Look for a NUL byte in the values that it takes from Secrets and ConfigMaps."}
 
-var initKilled = form{upstream: "runc libcontainer/process_linux.go", pattern: pattern(`container init was OOM-killed`),
+var initKilled = form{upstream: "runc libcontainer/process_linux.go", pattern: pattern(`container init was OOM-killed`), sign: cluster.SignTooLittleMemory,
 	phrase: "it was OOM-killed while it was set up, so its memory limit is too low to start", remedy: "Raise the memory limit, and check its unit: 128m is not 128Mi."}
+
+var limitBelowUse = form{upstream: "opencontainers/cgroups fs/memory.go", pattern: pattern(`unable to set memory limit to \d+ \(current usage`), sign: cluster.SignTooLittleMemory,
+	phrase: "it would be OOM-killed while it is set up, so its memory limit is too low to start", remedy: initKilled.remedy}
 
 const (
 	firstWord      = `^exec: \\*"<path>(?:[ \\"].*)?: `
@@ -84,14 +91,14 @@ var Start = &Source{Name: "Start", component: "the container runtime", wrapper: 
 	{upstream: "runc libcontainer/standard_init_linux.go", pattern: pattern(firstWord + `(?:permission denied|is a directory)`),
 		phrase: "its command $1 is not executable", remedy: "Make that file executable for the container's user, or correct the command."},
 	{upstream: "crun src/libcrun/utils.c", pattern: pattern("^executable file `<path>(?:\\s.*)?` not found"), phrase: "its command $1 does not exist", remedy: correctCommand},
-	{upstream: "runc libcontainer/standard_init_linux.go, crun src/libcrun/utils.c", pattern: pattern("exec: \\\\*\"|executable file `"), partial: true,
+	{upstream: "runc libcontainer/standard_init_linux.go, crun src/libcrun/utils.c", pattern: pattern("exec: \\\\*\"|executable file `"), partial: true, general: true,
 		phrase: "its command cannot be run", remedy: correctCommand},
 	{upstream: "containerd internal/cri/opts/spec_opts.go", pattern: pattern(`no command specified`), phrase: "neither it nor its image has a command", remedy: "Give the container a command."},
 	{upstream: "runc libcontainer/rootfs_linux.go", pattern: pattern(`^error mounting ` + quoted + ` to rootfs at "<path>"`), partial: true,
 		phrase: "a volume cannot be mounted at $1", remedy: "Check that the mount and its subPath put a file on a file, or a directory on a directory."},
 	{upstream: "runc libcontainer/init_linux.go", pattern: pattern(`chdir to cwd `), phrase: "it cannot enter its working directory", remedy: "Correct workingDir, or the user that it runs as."},
-	initKilled,
-	{upstream: "containerd internal/cri/server/container_create.go", pattern: pattern(`failed to reserve container name|context deadline exceeded`), // they take turns
+	initKilled, limitBelowUse,
+	{upstream: "containerd internal/cri/server/container_create.go", pattern: pattern(`failed to reserve container name|context deadline exceeded`), general: true, // they take turns
 		blames: cluster.CulpritNode, phrase: "the container runtime does not finish creating it in time", remedy: "Check the load on that node's disk, or cordon it and delete the pod."},
 	{upstream: "Linux ENOSPC", pattern: pattern(`no space left on device`), partial: true, blames: cluster.CulpritNode, phrase: "the node has no space left", remedy: freeTheDisk},
 }}
@@ -99,9 +106,61 @@ var Start = &Source{Name: "Start", component: "the container runtime", wrapper: 
 // Probe is the message of a failed probe. None is quoted, since it may hold the probe's output.
 var Probe = &Source{Name: "Probe", component: "the kubelet", wrapper: layers(`\w+ probe (?:failed|errored[\w ]*): `), forms: []form{
 	{upstream: "pkg/probe/http/http.go", pattern: pattern(`^HTTP probe failed with statuscode: <status>\b`), withheld: true, phrase: "HTTP status $1"},
-	{upstream: "Go net", pattern: pattern(`connect: connection refused`), withheld: true, phrase: "connection refused"},
-	{upstream: "Go net, pkg/probe/grpc/grpc.go", pattern: pattern(`context deadline exceeded|i/o timeout|timed out|^timeout: `), withheld: true, phrase: "timeout"},
-	{upstream: "pkg/kubelet/prober/prober.go", pattern: pattern(``), withheld: true},
+	{upstream: "Go net/http/response.go", pattern: pattern(request + `(?:net/http: HTTP/1.x transport connection broken: )?malformed HTTP `), withheld: true, sign: cluster.SignWrongProtocol,
+		phrase: "does not speak HTTP", remedy: "Use a grpc or tcpSocket probe there, or aim the probe at a port that serves HTTP"},
+	{upstream: "Go net/http/client.go, crypto/tls/conn.go", pattern: pattern(request + `(?:http: server gave HTTP response to HTTPS client|tls: first record does not look like)`), withheld: true, sign: cluster.SignWrongProtocol,
+		phrase: "does not speak HTTPS", remedy: "Correct the probe's scheme, or aim it at a port that serves HTTPS"},
+	{upstream: "Go net", pattern: pattern(`connect: connection refused`), withheld: true, sign: cluster.SignNoAnswer, phrase: "connection refused"},
+	{upstream: "pkg/probe/grpc/grpc.go", pattern: pattern(`^timeout: health rpc did not complete`), withheld: true, phrase: "timeout"},
+	{upstream: "Go net, pkg/probe/grpc/grpc.go", pattern: pattern(`^timeout: failed to connect service|dial tcp \S+ (?:i/o timeout|connect: connection timed out)|while waiting for connection`),
+		withheld: true, sign: cluster.SignNoAnswer, phrase: "timeout"},
+	{upstream: "Go net/http", pattern: pattern(request + `context deadline exceeded`), general: true, withheld: true, sign: cluster.SignNoAnswer, phrase: "timeout"},
+	{upstream: "Go net, pkg/probe/exec/exec.go", pattern: pattern(`context deadline exceeded|i/o timeout|timed out`), general: true, withheld: true, phrase: "timeout"},
+	{upstream: "pkg/kubelet/prober/prober.go", pattern: pattern(``), general: true, withheld: true},
+}}
+
+// request is how Go's client starts an error.
+const request = `^Get ` + quoted + `: `
+
+// Stop is the message of an Event about a pod that the kubelet cannot stop.
+var Stop = &Source{Name: "Stop", component: "the container runtime", wrapper: layers(`error killing pod: \[?`), forms: []form{
+	{upstream: "pkg/kubelet/container/sync_result.go", pattern: pattern(`^failed to "KillContainer" for "<name>" with KillContainerError: `), partial: true,
+		phrase: "the container runtime cannot stop container $1", remedy: "Look on that node for a process that hangs on a disk or a mount, and restart the container runtime or the node."},
+	{upstream: "containerd internal/cri/server/sandbox_stop.go", pattern: pattern(killSandbox + `.*failed to destroy network`), partial: true,
+		phrase: "the network plugin cannot take down its network", remedy: "Check the network plugin's pod on that node."},
+	{upstream: "pkg/kubelet/container/sync_result.go", pattern: pattern(killSandbox), general: true, partial: true, phrase: "the container runtime cannot stop its sandbox"},
+}}
+
+const killSandbox = `^failed to "KillPodSandbox" for `
+
+const (
+	replicaCalculator = "pkg/controller/podautoscaler/replica_calculator.go"
+	metricsClient     = "pkg/controller/podautoscaler/metrics/client.go"
+	giveRequests      = "Give every container that request, injected ones too, or scale on a ContainerResource metric."
+)
+
+// Autoscaler is the message of a HorizontalPodAutoscaler that cannot work out or set a count.
+var Autoscaler = &Source{Name: "Autoscaler", component: "the autoscaler", wrapper: layers(
+	`the HPA was unable to compute the replica count: `, `failed to get \w+ (?:utilization|usage): `,
+), forms: []form{
+	{upstream: replicaCalculator, pattern: pattern(`^missing request for <resource> in container <name>`),
+		phrase: "there is a missing request for $1 in container $2, so its metrics give no utilization", remedy: giveRequests},
+	{upstream: replicaCalculator, pattern: pattern(`^missing (?:pod-level )?request for <resource>`), general: true,
+		phrase: "there is a missing request for $1, so its metrics give no utilization", remedy: giveRequests},
+	{upstream: metricsClient, pattern: pattern(`unable to fetch metrics from resource metrics API`),
+		phrase: "the resource metrics API gives no metrics", remedy: "Install or repair metrics-server: kubectl get apiservice v1beta1.metrics.k8s.io"},
+	{upstream: metricsClient, pattern: pattern(`unable to fetch metrics from (?:custom|external) metrics API`), partial: true,
+		phrase: "the custom or external metrics API gives no metrics", remedy: "Check the metrics adapter, and the metric's name."},
+	{upstream: metricsClient + ", " + replicaCalculator, pattern: pattern(`no metrics returned|did not receive metrics for`),
+		phrase: "there are no metrics for its pods", remedy: "Check that the metrics source can reach those pods and their nodes, and knows the metric."},
+	{upstream: "pkg/controller/podautoscaler/horizontal.go", pattern: pattern(`^pods by selector \S+ are controlled by multiple HPAs`), partial: true,
+		phrase: "several autoscalers select its pods", remedy: "Keep one autoscaler, or give each workload a selector that matches only its own pods."},
+}}
+
+// Devices is the message of an Event about a pod whose resource claim cannot be created.
+var Devices = &Source{Name: "Devices", component: "the resource claim controller", wrapper: layers(`PodResourceClaim [a-z0-9-]+: `), forms: []form{
+	{upstream: "pkg/controller/resourceclaim/controller.go", pattern: pattern(`^resource claim template "<name>": resourceclaimtemplate\S* ` + quoted + ` not found`), sign: cluster.SignLasting,
+		phrase: "ResourceClaimTemplate $1 does not exist", remedy: "Create it in namespace $namespace, or correct resourceClaimTemplateName."},
 }}
 
 // Sandbox is the message of an Event about a pod's sandbox or network.
@@ -111,12 +170,12 @@ var Sandbox = &Source{Name: "Sandbox", component: "the container runtime", wrapp
 ), forms: []form{
 	{upstream: "containernetworking/plugins ipam/host-local, amazon-vpc-cni-k8s cmd/routed-eni-cni-plugin", pattern: pattern(`no IP addresses available|failed to assign an IP address`),
 		blames: cluster.CulpritNode, phrase: "the network plugin has no IP address for it", remedy: "Free or add addresses in that node's range or subnet, or cordon the node and delete the pod."},
-	{upstream: "containernetworking/cni libcni/api.go", pattern: pattern(`^plugin type="<name>"(?: name=` + quoted + `)? failed \(add\)`), partial: true,
+	{upstream: "containernetworking/cni libcni/api.go", pattern: pattern(`^plugin type="<name>"(?: name=` + quoted + `)? failed \(add\)`), partial: true, general: true,
 		phrase: "the network plugin $1 cannot set up its network", remedy: "Check that plugin's pod on the node, or cordon the node and delete the pod."},
 	{upstream: "pkg/kubelet/kubelet.go, cri-o/ocicni pkg/ocicni/ocicni.go", pattern: pattern(`^network is not ready|cni plugin not initialized|[Nn]o CNI configuration file`),
 		blames: cluster.CulpritNode, phrase: "the node's network plugin is not ready", remedy: "Check the network plugin's pod on that node, or cordon the node and delete the pod."},
-	initKilled,
-	{upstream: "containerd internal/cri/config/config.go", pattern: pattern(`^no runtime for "<name>" is configured`),
+	initKilled, limitBelowUse,
+	{upstream: "containerd internal/cri/config/config.go", pattern: pattern(`^no runtime for "<name>" is configured`), sign: cluster.SignLasting,
 		phrase: "the node has no runtime handler $1", remedy: "Install that handler, or have the RuntimeClass select the nodes that have it."},
 	{upstream: "containerd internal/cri/server/podsandbox/sandbox_run.go", pattern: pattern(`^failed to get sandbox image`), partial: true,
 		blames: cluster.CulpritNode, phrase: "the node cannot pull its sandbox image", remedy: "Check the runtime's sandbox image, and the node's access to that registry."},
@@ -134,15 +193,15 @@ const (
 
 // Mount is the message of an Event about a volume that cannot be attached or mounted.
 var Mount = &Source{Name: "Mount", component: "the volume plugin", wrapper: layers(), forms: []form{
-	{upstream: "pkg/volume/secret/secret.go", pattern: pattern(forVolume + `\[?secret "<name>" not found`),
+	{upstream: "pkg/volume/secret/secret.go", pattern: pattern(forVolume + `\[?secret "<name>" not found`), sign: cluster.SignLasting,
 		blames: cluster.CulpritSecret, named: "$2", phrase: "volume $1 needs Secret $2, which does not exist", remedy: "Create it in namespace $namespace, or correct the volume." + mountsAgain},
-	{upstream: "pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `\[?configmap "<name>" not found`),
+	{upstream: "pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `\[?configmap "<name>" not found`), sign: cluster.SignLasting,
 		blames: cluster.CulpritConfigMap, named: "$2", phrase: "volume $1 needs ConfigMap $2, which does not exist", remedy: "Create it in namespace $namespace, or correct the volume." + mountsAgain},
-	{upstream: "pkg/volume/secret/secret.go, pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `(?:configmap )?references non-existent (?:secret|config) key: <key>`),
+	{upstream: "pkg/volume/secret/secret.go, pkg/volume/configmap/configmap.go", pattern: pattern(forVolume + `(?:configmap )?references non-existent (?:secret|config) key: <key>`), sign: cluster.SignLasting,
 		phrase: "volume $1 needs the key $2, which does not exist", remedy: "Add that key, or correct the volume's items." + mountsAgain},
-	{upstream: "pkg/volume/projected/projected.go", pattern: pattern(forVolume + `failed to fetch token: serviceaccounts "<name>" not found`),
+	{upstream: "pkg/volume/projected/projected.go", pattern: pattern(forVolume + `failed to fetch token: serviceaccounts "<name>" not found`), sign: cluster.SignLasting,
 		blames: cluster.CulpritServiceAccount, named: "$2", phrase: "volume $1 needs service account $2, which does not exist", remedy: "Create it in namespace $namespace, and delete the pod."},
-	{upstream: "pkg/volume/hostpath/host_path.go", pattern: pattern(forVolume + `hostPath type check failed: <path> is not a`),
+	{upstream: "pkg/volume/hostpath/host_path.go", pattern: pattern(forVolume + `hostPath type check failed: <path> is not a`), sign: cluster.SignLasting,
 		phrase: "volume $1 needs $2 on the node, which is missing or of another type", remedy: "Create that path on the node, or correct the hostPath and its type."},
 	{upstream: "pkg/volume/csi/csi_client.go", pattern: pattern(forVolume + `(?:kubernetes\.io/csi: [\w. ]+: )?driver name <name> not found in the list of registered CSI drivers`),
 		phrase: "volume $1 needs the CSI driver $2, which is not registered on the node", remedy: "Get that driver's node pod running there, and check its tolerations."},
@@ -152,9 +211,9 @@ var Mount = &Source{Name: "Mount", component: "the volume plugin", wrapper: laye
 		phrase: "the mount of volume $1 fails with exit status $2", remedy: "Check the volume's server, credentials and mount options."},
 	{upstream: "pkg/volume/csi/csi_attacher.go", pattern: pattern(forVolume + `timed out waiting for external-attacher of <name> CSI driver`),
 		phrase: "the CSI driver $2 does not attach volume $1 in time", remedy: "Check that driver's controller, and the log of its attacher."},
-	{upstream: operations, pattern: pattern(forVolume + tooSlow), partial: true, phrase: "the storage driver does not get volume $1 ready in time"},
-	{upstream: operations, pattern: pattern(forVolume + `rpc error: code = <code> `), partial: true, phrase: "the storage driver answers $2 for volume $1"},
-	{upstream: operations, pattern: pattern(forVolume), partial: true, phrase: "the storage driver reports an error for volume $1"},
+	{upstream: operations, pattern: pattern(forVolume + tooSlow), general: true, partial: true, phrase: "the storage driver does not get volume $1 ready in time"},
+	{upstream: operations, pattern: pattern(forVolume + `rpc error: code = <code> `), general: true, partial: true, phrase: "the storage driver answers $2 for volume $1"},
+	{upstream: operations, pattern: pattern(forVolume), general: true, partial: true, phrase: "the storage driver reports an error for volume $1"},
 }}
 
 const provisioning = "sig-storage-lib-external-provisioner controller/controller.go, external-resizer pkg/controller/controller.go"
@@ -179,7 +238,7 @@ const (
 
 // webhookFails has the webhook's Service and its namespace as its second and third field, if the ending takes them.
 func webhookFails(ending string) form {
-	return form{upstream: admission + "webhook/validating/dispatcher.go", pattern: pattern(`^failed calling webhook "<name>"` + ending), partial: true,
+	return form{upstream: admission + "webhook/validating/dispatcher.go", pattern: pattern(`^failed calling webhook "<name>"` + ending), partial: true, general: ending == "",
 		blames: cluster.CulpritWebhook, named: "$1", phrase: "the call to admission webhook $1 fails", remedy: "Repair that webhook, or set its failurePolicy to Ignore until it works."}
 }
 
@@ -190,7 +249,7 @@ var Create = &Source{Name: "Create", component: "the API server", wrapper: layer
 ), forms: []form{
 	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^exceeded quota: <name>, requested: <amounts>, used: [\w./=,-]+ limited: <amounts>`), cause: cluster.CauseQuota,
 		blames: cluster.CulpritQuota, named: "$1", phrase: "quota $1 has no room for $2 under its limit of $3", remedy: raiseQuota},
-	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^exceeded quota: <name>`), cause: cluster.CauseQuota, blames: cluster.CulpritQuota, named: "$1", phrase: "quota $1 has no room", remedy: raiseQuota},
+	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^exceeded quota: <name>`), general: true, cause: cluster.CauseQuota, blames: cluster.CulpritQuota, named: "$1", phrase: "quota $1 has no room", remedy: raiseQuota},
 	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^failed quota: <name>: must specify <resource>`),
 		blames: cluster.CulpritQuota, named: "$1", phrase: "under quota $1 every container must specify $2", remedy: "Give every container the requests and limits that quota $1 demands, or add a LimitRange with defaults."},
 	{upstream: admission + "resourcequota/controller.go", pattern: pattern(`^insufficient quota to match these scopes`), partial: true,
@@ -214,7 +273,7 @@ var Create = &Source{Name: "Create", component: "the API server", wrapper: layer
 	{upstream: admission + "webhook/errors/statuserror.go, kyverno pkg/webhooks/utils/block.go", partial: true,
 		pattern: pattern(`^admission webhook "<name>` + deniedRequest + `resource \S+ was blocked due to the following policies\s+<name>:`),
 		phrase:  "admission webhook $1 denies it under the policy $2", remedy: meetPolicy},
-	{upstream: admission + "webhook/errors/statuserror.go", pattern: pattern(`^admission webhook "<name>" denied the request`), partial: true, phrase: "admission webhook $1 denies it", remedy: meetPolicy},
+	{upstream: admission + "webhook/errors/statuserror.go", pattern: pattern(`^admission webhook "<name>" denied the request`), general: true, partial: true, phrase: "admission webhook $1 denies it", remedy: meetPolicy},
 	webhookFails(`: (?:failed to call webhook: )?Post "https://<label>\.<label>\.svc[:/]`),
 	webhookFails(``),
 	{upstream: admission + "policy/validating/dispatcher.go", pattern: pattern(`^ValidatingAdmissionPolicy '<name>' `), partial: true, phrase: "ValidatingAdmissionPolicy $1 denies it", remedy: meetPolicy},
@@ -234,14 +293,19 @@ const (
 	unpin      = " If the template sets nodeName, remove that so that the scheduler can choose."
 )
 
+const refusal = "Pod was rejected"
+
+// IsRefusal reports whether the kubelet says that it did not admit a pod.
+func IsRefusal(text string) bool { return strings.HasPrefix(text, refusal) }
+
 // Failure is the kubelet's message on a pod that it has refused, evicted or ended.
-var Failure = &Source{Name: "Failure", component: "the kubelet", wrapper: layers(`Pod was rejected: `, `Pod `), forms: []form{
+var Failure = &Source{Name: "Failure", component: "the kubelet", wrapper: layers(refusal+`: `, `Pod `), forms: []form{
 	{upstream: predicates, pattern: pattern(`^Node didn't have enough resource: cpu, requested: <amount>, used: \d+, capacity: <amount>`),
 		phrase: "a pod asks for ${1}m cpu, which is more than is free of the node's ${2}m", remedy: makeRoom},
-	{upstream: predicates, pattern: pattern(`^Node didn't have enough resource: <resource>, requested: <amount>, used: \d+, capacity: <amount>`),
+	{upstream: predicates, pattern: pattern(`^Node didn't have enough resource: <resource>, requested: <amount>, used: \d+, capacity: <amount>`), general: true,
 		phrase: "a pod asks for $1=$2, which is more than is free of the node's $3", remedy: makeRoom},
 	{upstream: predicates, pattern: pattern(`^Predicate NodePorts failed`), phrase: "a host port that it needs is taken", remedy: "Change the port, or move the pod that holds it." + unpin},
-	{upstream: predicates, pattern: pattern(`^Predicate <word> failed`), phrase: "the node fails its check of $1", remedy: "Correct the node's labels and taints, or the pod's selector and tolerations." + unpin},
+	{upstream: predicates, pattern: pattern(`^Predicate <word> failed`), general: true, phrase: "the node fails its check of $1", remedy: "Correct the node's labels and taints, or the pod's selector and tolerations." + unpin},
 	{upstream: predicates, pattern: pattern(`^Failed to admit pod as the .*(?:OS|/os)`), phrase: "it is meant for another operating system", remedy: "Select nodes by kubernetes.io/os."},
 	{upstream: "pkg/kubelet/sysctl/allowlist.go", pattern: pattern(`^forbidden sysctl: "<path>"`),
 		phrase: "the sysctl $1 is not allowed", remedy: "Remove that sysctl from the pod's securityContext, or add it to the kubelet's allowedUnsafeSysctls."},
@@ -286,19 +350,34 @@ var NodeReady = &Source{Name: "NodeReady", component: "the kubelet", wrapper: la
 		phrase: "its kubelet has never posted its status", remedy: "Repair the node: check that its kubelet runs and can reach the API server."},
 	{upstream: kubeletState, pattern: pattern(`container runtime is down|container runtime not ready`),
 		phrase: "its container runtime is down", remedy: "Repair the node: restart its container runtime."},
-	{upstream: kubeletState, pattern: pattern(`PLEG is not healthy`),
+	{upstream: kubeletState, pattern: pattern(`PLEG is not healthy`), general: true,
 		phrase: "PLEG is not healthy, so its container runtime does not answer in time", remedy: "Repair the node: check its load, and restart its container runtime."},
-	{upstream: kubeletState, pattern: pattern(`runtime network not ready`),
+	{upstream: kubeletState, pattern: pattern(`runtime network not ready`), general: true,
 		phrase: "its network plugin is not ready", remedy: "Repair the node: check the network plugin's pod there."},
 	{upstream: "pkg/kubelet/nodeshutdown/nodeshutdown_manager_linux.go", pattern: pattern(`node is shutting down`), phrase: "it is shutting down"},
-	{upstream: kubeletState, pattern: pattern(`runtime status check may not have completed|CSINode is not yet initialized`), phrase: "its kubelet is still starting"},
+	{upstream: kubeletState, pattern: pattern(`runtime status check may not have completed|CSINode is not yet initialized`), general: true, phrase: "its kubelet is still starting"},
 }}
 
 const plugins = "pkg/scheduler/framework/plugins/"
 
+// devicesForm is about the scheduler's last filter, so the nodes that got that far had room.
+func devicesForm(text, phrase, remedy string) form {
+	return form{upstream: plugins + "dynamicresources", pattern: pattern(text), alone: true, cause: cluster.CauseUnschedulable, phrase: phrase, remedy: remedy}
+}
+
+const noNodes = "no nodes available"
+
+// FoundNoNodes reports whether the scheduler says that the cluster has no node.
+func FoundNoNodes(text string) bool { return strings.HasPrefix(text, noNodes) }
+
 // Scheduling is the scheduler's message on a pod that it cannot place. The forms run from its last
 // filter to its first, since the nodes that got furthest show the cause.
 var Scheduling = &Source{Name: "Scheduling", component: "the scheduler", wrapper: layers(), separator: pattern(`(?:^0/\d+ nodes are available: |[,.] |^)(?:\d+ )?\b`), forms: []form{
+	devicesForm(`cannot allocate all claims`, "the nodes that could take it cannot allocate all claims for its devices",
+		"Free or add devices of that class, or check their driver: kubectl -n $namespace get resourceclaims"),
+	devicesForm(`^(?:could not find ResourceClaim "(?:[a-z0-9-]+/)?|resourceclaim\S* ")<name>"`, "its resource claim $1 does not exist", "Create it in namespace $namespace, or correct resourceClaimName."),
+	devicesForm(`^request [a-z0-9/-]+: device class <name> does not exist`, "its resource claim asks for DeviceClass $1, which does not exist", "Install that class's driver, or correct deviceClassName."),
+	devicesForm(`^resourceclaim (?:in use|not available on the node)`, "its resource claim is allocated elsewhere", "Stop the pod that has the claim, or give each pod its own from a template."),
 	{upstream: plugins + "interpodaffinity", pattern: pattern(`anti-affinity rules`), cause: cluster.CauseAntiAffinity, phrase: "anti-affinity rules out nodes"},
 	{upstream: plugins + "interpodaffinity", pattern: pattern(`pod affinity rules`), cause: cluster.CauseAffinity, phrase: "its pod affinity rules out nodes"},
 	{upstream: plugins + "podtopologyspread", pattern: pattern(`topology spread constraints`), cause: cluster.CauseTopologySpread, phrase: "its spread constraints rule out nodes"},
@@ -312,13 +391,12 @@ var Scheduling = &Source{Name: "Scheduling", component: "the scheduler", wrapper
 	{upstream: plugins + "noderesources", pattern: pattern(`Too many pods`), cause: cluster.CauseInsufficientResources, phrase: "nodes are at their limit of pods"},
 	{upstream: plugins + "nodeports", pattern: pattern(`free ports`), cause: cluster.CausePortConflict, phrase: "nodes do not have its host ports free"},
 	{upstream: plugins + "volumebinding", pattern: pattern(`^persistentvolumeclaim "<name>" not found`), cause: cluster.CauseVolumeUnbound, phrase: "claim $1 does not exist"},
-	{upstream: plugins + "volumebinding", pattern: pattern(`unbound immediate PersistentVolumeClaims|^persistentvolumeclaim "|create the persistentvolumeclaim`), cause: cluster.CauseVolumeUnbound,
+	{upstream: plugins + "volumebinding", pattern: pattern(`unbound immediate PersistentVolumeClaims|^persistentvolumeclaim "|create the persistentvolumeclaim`), general: true, cause: cluster.CauseVolumeUnbound,
 		phrase: "one of its claims is not bound"},
 	{upstream: plugins + "nodeaffinity", pattern: pattern(`node affinity/selector`), cause: cluster.CauseNoEligibleNode, phrase: "its node affinity or selector rules out nodes"},
 	{upstream: plugins + "tainttoleration", pattern: pattern(`^node\(s\) had untolerated taint \{<resource>:`), cause: cluster.CauseNoEligibleNode, phrase: "it does not tolerate the taint $1"},
 	{upstream: plugins + "tainttoleration", pattern: pattern(`untolerated taint(?:\(s\)|\W*$)`), cause: cluster.CauseNoEligibleNode, phrase: "nodes have taints that it does not tolerate"},
 	{upstream: plugins + "nodeunschedulable", pattern: pattern(`were unschedulable`), cause: cluster.CauseNoEligibleNode, phrase: "nodes are cordoned"},
-	{upstream: "pkg/scheduler/scheduler.go", pattern: pattern(`no nodes available`), cause: cluster.CauseNoEligibleNode, phrase: "the cluster has none"},
-	{upstream: plugins + "dynamicresources", pattern: pattern(`cannot allocate all claims`), phrase: "nodes cannot allocate all claims for its devices"},
+	{upstream: "pkg/scheduler/scheduler.go", pattern: pattern(noNodes), cause: cluster.CauseNoEligibleNode, phrase: "the cluster has none"},
 	{upstream: "pkg/scheduler/framework/runtime/framework.go", pattern: pattern(`^running \w+ plugin "<word>"`), partial: true, phrase: "its plugin $1 fails"},
 }}

@@ -22,7 +22,7 @@ type Source struct {
 	wrapper *regexp.Regexp
 	// separator is set where a message lists several causes.
 	separator *regexp.Regexp
-	// forms are tried in order.
+	// No real message matches two of the forms, unless one is general. Of several general ones, the first counts.
 	forms []form
 }
 
@@ -35,6 +35,11 @@ type form struct {
 	// phrase and remedy refer to the fields as $1 and so on. A remedy may use $namespace.
 	phrase, remedy string
 	cause          cluster.Cause
+	sign           cluster.Sign
+	// general is set for a form that takes what the particular ones leave. It stands after them.
+	general bool
+	// alone is set if the other causes in a list are beside the point.
+	alone bool
 	// blames is what is at fault, if that lies outside the pod. named is its name, as in "$1".
 	blames cluster.CulpritKind
 	named  string
@@ -64,12 +69,12 @@ var fields = strings.NewReplacer(
 
 func pattern(text string) *regexp.Regexp { return regexp.MustCompile(`(?s)` + fields.Replace(text)) }
 
-// Combined starts the message of an Event that stands for several.
-const Combined = "(combined from similar events): "
+// combined starts the message of an Event that stands for several.
+const combined = "(combined from similar events): "
 
 // layers matches any run of the given texts at the start of a message.
 func layers(texts ...string) *regexp.Regexp {
-	return pattern(`^(?:` + regexp.QuoteMeta(Combined) + `)?(?:` + strings.Join(texts, "|") + `)*`)
+	return pattern(`^(?:` + regexp.QuoteMeta(combined) + `)?(?:` + strings.Join(texts, "|") + `)*`)
 }
 
 // longestRead bounds the work on one message. The causes of real ones lie well within it.
@@ -80,16 +85,14 @@ func (s *Source) Read(namespace, text string) cluster.Message {
 	if len(text) > longestRead { // half a word could be a password whose end would have given it away
 		text = text[:strings.LastIndexAny(text[:longestRead], " \n")+1] + "…"
 	}
-	if text = strings.TrimSpace(s.wrapper.ReplaceAllString(text, "")); text == "" {
+	if text = s.unwrapped(text); text == "" {
 		return cluster.Message{}
 	}
-	causes := []string{text}
 	if s.separator != nil {
-		text, _, _ = strings.Cut(text, "preemption:") // its reasons are about a cluster without the victims
-		causes = s.separator.Split(text, -1)
+		text, _, _ = strings.Cut(text, preemption)
 	}
 	var matches []match
-	for _, cause := range causes {
+	for _, cause := range s.causesIn(text) {
 		if found, known := s.match(cause); known {
 			matches = append(matches, found)
 		}
@@ -100,18 +103,36 @@ func (s *Source) Read(namespace, text string) cluster.Message {
 	// The order of the causes in a message can change from one try to the next.
 	slices.SortFunc(matches, func(a, b match) int { return cmp.Or(a.form-b.form, slices.Compare(a.fields[:], b.fields[:])) })
 	var phrases []string
+	if s.forms[matches[0].form].alone {
+		matches = matches[:1]
+	}
 	for _, found := range slices.Compact(matches) {
 		phrases = append(phrases, found.fill(s.forms[found.form].phrase, namespace))
 	}
 	first, form := matches[0], &s.forms[matches[0].form]
 	read := cluster.Message{
 		Component: s.component, Phrase: strings.Join(phrases, "; "), Remedy: first.fill(form.remedy, namespace),
-		Fields: first.fields, Cause: form.cause, Partial: form.partial, Culprit: form.blames, CulpritName: first.fill(form.named, namespace),
+		Fields: first.fields, Cause: form.cause, Sign: form.sign, Partial: form.partial, Culprit: form.blames, CulpritName: first.fill(form.named, namespace),
 	}
 	if !form.withheld {
 		read.Quote = quote(text)
 	}
 	return read
+}
+
+func (s *Source) unwrapped(text string) string {
+	return strings.TrimSpace(s.wrapper.ReplaceAllString(text, ""))
+}
+
+// preemption starts the scheduler's reasons about a cluster without the victims.
+const preemption = "preemption:"
+
+func (s *Source) causesIn(text string) []string {
+	if s.separator == nil {
+		return []string{text}
+	}
+	text, _, _ = strings.Cut(text, preemption)
+	return s.separator.Split(text, -1)
 }
 
 // match is a form, by its place in the table, and the values of its fields.
@@ -143,8 +164,8 @@ func (m match) fill(template, namespace string) string {
 	})
 }
 
-// The kubelet makes the second form from the name of a resource, as in OutOfephemeral-storage.
-var oneWord = pattern(`^(?:[A-Za-z][A-Za-z0-9]*|OutOf(?:ephemeral-storage|hugepages-` + amount + `|[a-z0-9.-]+/[\w.-]+))$`)
+// The kubelet makes the second form from the name of a resource, as in OutOfephemeral-storage. AWS writes the last, as in Target.Timeout.
+var oneWord = pattern(`^(?:[A-Za-z][A-Za-z0-9]*|OutOf(?:ephemeral-storage|hugepages-` + amount + `|[a-z0-9.-]+/[\w.-]+)|[A-Z][a-z]+\.(?:[A-Z][a-z]+)+)$`)
 
 // Reason returns a reason if it is one word, and otherwise "".
 func Reason(reason string) string {

@@ -13,16 +13,53 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
-var sources = []*Source{Pull, Config, Start, Probe, Sandbox, Mount, Claim, Create, Failure, Resize, Scheduling}
+var sources = []*Source{Pull, Config, Start, Probe, Sandbox, Mount, Claim, Create, Failure, Resize, Scheduling, Stop, Devices, NodeReady, Autoscaler}
 
-func TestRealMessagesGetTheirPhrase(t *testing.T) {
+func eachRealMessage(t *testing.T, visit func(source *Source, text, phrase string)) {
 	var source *Source
 	for lines := testkit.Lines(testkit.Read(t, "testdata/examples.txt")); len(lines) > 0; lines = lines[2:] {
 		if at := slices.IndexFunc(sources, func(source *Source) bool { return lines[0] == "["+source.Name+"]" }); at >= 0 {
 			source, lines = sources[at], lines[1:]
 		}
-		if got := source.Read("shop", strings.ReplaceAll(lines[0], `\n`, "\n")).Phrase; got != lines[1] {
-			t.Errorf("%s\n got: %s\nwant: %s", lines[0], got, lines[1])
+		visit(source, strings.ReplaceAll(lines[0], `\n`, "\n"), strings.TrimPrefix(lines[1], "-"))
+	}
+}
+
+func TestRealMessagesGetTheirPhrase(t *testing.T) {
+	eachRealMessage(t, func(source *Source, text, phrase string) {
+		if got := source.Read("shop", text).Phrase; got != phrase {
+			t.Errorf("%s\n got: %s\nwant: %s", text, got, phrase)
+		}
+	})
+}
+
+// Where two forms match, their order in the table picks the remedy, and a shared word can pick the wrong one.
+func TestNoRealMessageMatchesTwoForms(t *testing.T) {
+	exemplified := map[*regexp.Regexp]bool{}
+	eachRealMessage(t, func(source *Source, text, _ string) {
+		for _, cause := range source.causesIn(source.unwrapped(text)) {
+			var matching []string
+			for _, form := range source.forms {
+				if form.pattern.MatchString(cause) && !form.general {
+					matching = append(matching, form.phrase)
+				}
+			}
+			if len(matching) > 1 {
+				t.Errorf("%s matches %q", cause, matching)
+			}
+			if found, known := source.match(cause); known {
+				exemplified[source.forms[found.form].pattern] = true
+				if source.forms[found.form].general && len(matching) > 0 {
+					t.Errorf("a general form hides %q in %s", matching, cause)
+				}
+			}
+		}
+	})
+	for _, source := range sources {
+		for _, form := range source.forms {
+			if !exemplified[form.pattern] {
+				t.Errorf("%s has no real message for %q", source.Name, form.phrase)
+			}
 		}
 	}
 }

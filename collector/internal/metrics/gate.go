@@ -19,6 +19,14 @@ func atReleaseEnd(group gaugeGroup, read func(*verdicts, simulate.Outcome)) *gau
 	return &group
 }
 
+// gateServingGauges leaves out autoscalers and pods that do not go, since a release does not cause those.
+var gateServingGauges = gaugeGroup{
+	name: servingGauges.name, needs: servingGauges.needs, uses: cluster.Kinds(cluster.KindService),
+	judge: func(world *simulate.World, v *verdicts) {
+		v.Serving = &derive.Serving{Unreachable: derive.Unreachable(world.View, v.Workload)}
+	},
+}
+
 // gateGauges replaces the conditions for manifests, which have none yet.
 var gateGauges = gaugeGroup{
 	name: conditionGauges.name,

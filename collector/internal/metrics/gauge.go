@@ -67,7 +67,7 @@ type gaugeGroup struct {
 var Ownership = cluster.Kinds(cluster.KindPod, cluster.KindReplicaSet, cluster.KindReplicationController, cluster.KindJob)
 
 // gaugeGroups ends with the problems, which follow from the verdicts of the others, and their words.
-var gaugeGroups = []*gaugeGroup{&conditionGauges, &topologyGauges, &portGauges, &resourceGauges, &volumeGauges, &drainGauges, &problemGauges, &findingGauges}
+var gaugeGroups = []*gaugeGroup{&conditionGauges, &topologyGauges, &portGauges, &resourceGauges, &volumeGauges, &drainGauges, &servingGauges, &problemGauges, &findingGauges}
 
 // Groups yields the name and help of each group of gauges that can be disabled.
 func Groups(yield func(name, help string) bool) {

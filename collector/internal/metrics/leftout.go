@@ -23,6 +23,7 @@ var LeftOutWithout = [cluster.KindCount]string{
 	cluster.KindDisruptionBudget:      "workload_drain_*, and the budgets in whatif",
 	cluster.KindQuota:                 "the cause Quota of workload_rollout_deadlock_predicted, and quotas in check --manifest",
 	cluster.KindCSINode:               "the limit on a node's attached volumes, in findings, predictions and whatif",
-	cluster.KindService:               "the workload behind a webhook that does not answer, so the webhook itself is the culprit",
+	cluster.KindService:               "the problem Unreachable, and the workload behind a webhook that does not answer, so the webhook itself is the culprit",
+	cluster.KindAutoscaler:            "the problem CannotScale",
 	cluster.KindEvent:                 "the details of findings that only Events give, such as a failing probe or mount, the culprits that those name, and the early alert for a pod that gets no sandbox",
 }

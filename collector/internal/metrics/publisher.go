@@ -65,7 +65,7 @@ func New(settings Settings) (*Publisher, error) {
 
 func (s *Settings) applicableGroups() []*gaugeGroup {
 	if s.Gate {
-		return []*gaugeGroup{&gateGauges, gatePortGauges, gateDrainGauges, &problemGauges, &findingGauges}
+		return []*gaugeGroup{&gateGauges, gatePortGauges, gateDrainGauges, &gateServingGauges, &problemGauges, &findingGauges}
 	}
 	return gaugeGroups
 }

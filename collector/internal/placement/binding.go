@@ -49,7 +49,7 @@ func servesLast(s *State, queue []*cluster.Claim) cluster.NodeSet {
 	for _, volume := range freeVolumes(s, queue[0].Class) {
 		copy(reached, s.InTopology(volume.Topology))
 		for i, claim := range queue {
-			if suits(volume, claim) {
+			if misfits(volume, claim) == 0 {
 				copy(taken, reached)
 				served[i].Include(taken.Exclude(served[i]))
 				reached.Exclude(taken)
@@ -63,7 +63,7 @@ func servesLast(s *State, queue []*cluster.Claim) cluster.NodeSet {
 func freeVolumes(s *State, class string) []*cluster.Volume {
 	return s.volumes.free.get(class, func() (free []*cluster.Volume) {
 		for _, volume := range s.snapshot.Volumes {
-			if volume.Offers != nil && volume.Class == class {
+			if volume.Offers != nil && volume.Free() && volume.Class == class {
 				free = append(free, volume)
 			}
 		}
@@ -72,14 +72,4 @@ func freeVolumes(s *State, class string) []*cluster.Volume {
 		})
 		return free
 	})
-}
-
-func suits(volume *cluster.Volume, claim *cluster.Claim) bool {
-	offers, wants := volume.Offers, cmp.Or(claim.Wants, volume.Offers)
-	for _, mode := range wants.Modes {
-		if !slices.Contains(offers.Modes, mode) {
-			return false
-		}
-	}
-	return volume.Capacity >= claim.Requested && offers.Block == wants.Block && wants.Selector.Matches(offers.Labels)
 }

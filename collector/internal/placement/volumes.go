@@ -50,6 +50,7 @@ type volumeIndex struct {
 	inTopology memo[*cluster.VolumeTopology, cluster.SharedNodeSet]
 	free       memo[string, []*cluster.Volume]
 	offered    memo[offer, cluster.SharedNodeSet]
+	nearest    memo[offer, NearMiss]
 	// users holds the pods of each claim that only one pod or one node can have.
 	users memo[cluster.Key, *group]
 }

@@ -38,6 +38,8 @@ func overview() board {
 					empty:   allClear("No repeated restarts", looked),
 				},
 				runsListing(in)),
+			rowOf(8, findingsTable{in, "Running but not serving", "Services that lead nowhere, autoscalers that cannot scale, and pods that do not finish terminating.", alertsOfGroup("serving"),
+				allClear("Nothing of the kind", in.looked(off("serving"), unseen("services"), unseen("horizontalpodautoscalers")))}),
 			rowOf(6, customKindsListing(in)),
 			rowOf(8, unseenListing(), graph("Data age by resource", "Time since the API server was last heard. A quiet resource is heard about once a minute. A line that keeps rising is a dead watch.",
 				units.Seconds, line{"max by (resource) (" + dataAge + ")", "{{resource}}"})),

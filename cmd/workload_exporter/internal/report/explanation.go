@@ -46,6 +46,13 @@ func WriteExplanation(out io.Writer, story *collector.Explanation, style Style) 
 		p.line(1, "", fmt.Sprintf("%s: %d of %d available, %d outdated.", member, member.Available, member.Desired, member.Outdated))
 	}
 	p.pods(story)
+	if len(story.Services) > 0 {
+		p.heading("Services")
+	}
+	for _, service := range story.Services {
+		verdict := map[bool]string{true: " leads to it. ", false: " does not lead to it. "}[service.Leads]
+		p.line(1, "", service.Name+verdict+service.Evidence)
+	}
 	if len(story.Domains) > 0 {
 		p.heading("Ready pods by domain")
 	}

@@ -3,6 +3,7 @@ package convert
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -10,12 +11,12 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/message"
 )
 
-// troubledContainers returns those that have restarted often, or that keep a pod from being Ready.
+// troubledContainers returns those that have restarted often or after a short run, or that keep a pod from being Ready.
 func troubledContainers(object *corev1.Pod, podReady bool) (troubled []cluster.Container) {
 	read := func(specs []corev1.Container, statuses []corev1.ContainerStatus, init bool) {
 		for i := range statuses {
 			status, spec := &statuses[i], &corev1.Container{}
-			if status.State.Running != nil && status.RestartCount < cluster.LoopRestarts && (podReady || status.Ready) {
+			if status.State.Running != nil && status.RestartCount < cluster.LoopRestarts && !endedSoon(status.LastTerminationState.Terminated) && (podReady || status.Ready) {
 				continue
 			}
 			if at := slices.IndexFunc(specs, func(spec corev1.Container) bool { return spec.Name == status.Name }); at >= 0 {
@@ -30,6 +31,10 @@ func troubledContainers(object *corev1.Pod, podReady bool) (troubled []cluster.C
 	read(object.Spec.InitContainers, object.Status.InitContainerStatuses, true)
 	read(object.Spec.Containers, object.Status.ContainerStatuses, false)
 	return troubled
+}
+
+func endedSoon(run *corev1.ContainerStateTerminated) bool {
+	return run != nil && Time(&run.FinishedAt) < Time(&run.StartedAt).Add(cluster.ShortRun)
 }
 
 func container(pod *corev1.Pod, spec *corev1.Container, status *corev1.ContainerStatus, init bool) cluster.Container {
@@ -49,7 +54,7 @@ func container(pod *corev1.Pod, spec *corev1.Container, status *corev1.Container
 	}
 	// The kubelet makes up a run with that reason when it has lost track of a container.
 	if ended := cmp.Or(status.State.Terminated, status.LastTerminationState.Terminated); ended != nil && ended.Reason != "ContainerStatusUnknown" {
-		record.LastRun = &cluster.Run{Reason: reason(ended.Reason), ExitCode: ended.ExitCode}
+		record.LastRun = &cluster.Run{Ended: Time(&ended.FinishedAt), Reason: reason(ended.Reason), ExitCode: ended.ExitCode}
 		if started := Time(&ended.StartedAt); started != 0 {
 			record.LastRun.Lasted = cluster.Seconds(Time(&ended.FinishedAt) - started)
 		}
@@ -60,9 +65,22 @@ func container(pod *corev1.Pod, spec *corev1.Container, status *corev1.Container
 		record.LastRun.Lasted = max(0, record.LastRun.Lasted)
 	}
 	if waiting := status.State.Waiting; waiting != nil {
-		readWaiting(pod.Namespace, waiting, &record)
+		if readWaiting(pod.Namespace, waiting, &record); record.Reported == cluster.CauseImagePull {
+			record.Image = clusterText(message.Image(imageNamedIn(waiting.Message, &pod.Spec, cmp.Or(spec.Image, status.Image))))
+		}
 	}
 	return record
+}
+
+// imageNamedIn tells the failed pull of a volume's image from that of the container's own. One name may be part of another.
+func imageNamedIn(text string, spec *corev1.PodSpec, own string) string {
+	named := own
+	for _, volume := range spec.Volumes {
+		if image := volume.Image; image != nil && image.Reference != "" && strings.Contains(text, image.Reference) && (!strings.Contains(text, named) || len(image.Reference) > len(named)) {
+			named = image.Reference
+		}
+	}
+	return named
 }
 
 func readWaiting(namespace string, waiting *corev1.ContainerStateWaiting, record *cluster.Container) {

@@ -8,6 +8,7 @@ import (
 	"unique"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -56,7 +57,9 @@ func Record(object cluster.Object) cluster.Record {
 	case *corev1.ResourceQuota:
 		return quota(object)
 	case *corev1.Service:
-		return &cluster.Service{Key: Key(object), Selector: equalities(object.Spec.Selector)}
+		return service(object)
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		return autoscaler(object)
 	case *corev1.Event:
 		return event(object)
 	}

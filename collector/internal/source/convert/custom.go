@@ -70,6 +70,16 @@ func (r CustomResource) replicas(object *unstructured.Unstructured) (count int32
 	return 0, false
 }
 
+func (r CustomResource) blueGreen(object *unstructured.Unstructured) *cluster.BlueGreen {
+	_, inUse, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "strategy", "blueGreen")
+	active, _, _ := unstructured.NestedString(object.Object, "status", "blueGreen", "activeSelector")
+	preview, _, _ := unstructured.NestedString(object.Object, "status", "blueGreen", "previewSelector")
+	if r.Group != "argoproj.io" || !inUse || active == "" {
+		return nil
+	}
+	return &cluster.BlueGreen{Active: active, Preview: preview}
+}
+
 // PutCustom stores a custom workload. If the path finds no number or list it returns
 // false, and the workload is counted by its ReplicaSets or pods as if it had not been read.
 func (s *Sink) PutCustom(resource CustomResource, object *unstructured.Unstructured) (foundReplicas bool) {
@@ -86,7 +96,7 @@ func (s *Sink) PutCustom(resource CustomResource, object *unstructured.Unstructu
 			Key: Key(object), Kind: cluster.KindCustom, UID: uid(object.GetUID()),
 			Labels: sharedLabels(object.GetLabels()), Settings: settings(object.GetAnnotations()),
 			Generation: object.GetGeneration(), Observed: true, Replicas: replicas, UnseenUntil: max(statusWritten, restWritten),
-			Created: Time(new(object.GetCreationTimestamp())), Deleting: object.GetDeletionTimestamp() != nil,
+			Created: Time(new(object.GetCreationTimestamp())), Deleting: object.GetDeletionTimestamp() != nil, BlueGreen: resource.blueGreen(object),
 		},
 	})
 	return true

@@ -29,6 +29,14 @@ func node(object *corev1.Node) cluster.Record {
 			record.Allocatable = append(record.Allocatable, cluster.Amount{Name: shared(string(name)), Value: value})
 		}
 	}
+	for _, list := range [...]corev1.ResourceList{object.Status.Capacity, allocatable} {
+		for name := range list {
+			if device := string(name); cluster.IsExtended(device) && amountIn(allocatable, name) == 0 && !slices.Contains(record.Withheld, device) {
+				record.Withheld = append(record.Withheld, shared(device))
+			}
+		}
+	}
+	slices.Sort(record.Withheld)
 	for _, condition := range object.Status.Conditions {
 		if condition.Type == corev1.NodeReady {
 			if record.Ready = condition.Status == corev1.ConditionTrue; !record.Ready {

@@ -17,21 +17,24 @@ func pod(object *corev1.Pod) cluster.Record {
 		NodeName:  shared(object.Spec.NodeName),
 		Created:   Time(&object.CreationTimestamp),
 		Started:   Time(object.Status.StartTime),
+		Deleted:   Time(object.DeletionTimestamp),
 	}
 	switch object.Status.Phase {
 	case corev1.PodSucceeded, corev1.PodFailed:
 		record.Phase, record.Finished, record.PodStatus = cluster.PhaseFinished, finishTime(object), failure(object, record.Owner)
-		if record.Owner == nil || record.PodStatus == cluster.PlainStatus && !record.Owner.Is(cluster.KindJob) {
+		if record.Terminating() {
+			record.PodStatus = new(*record.PodStatus)
+			record.Finalizers = slices.Clone(object.Finalizers)
+		} else if record.Owner == nil || !record.Failed && !record.Owner.Is(cluster.KindJob) {
 			return nil
 		}
 		return record
 	case corev1.PodRunning:
 		record.Phase = cluster.PhaseRunning
 	}
-	record.Labels, record.Claims = sharedLabels(object.Labels), claimNames(&object.Spec)
+	record.Labels, record.Claims, record.Ports = sharedLabels(object.Labels), claimNames(&object.Spec), declaredPorts(&object.Spec)
 	record.Placement, record.Pin = placement(&object.Spec)
 	record.Resources, record.Resize = podRequirements(object)
-	record.Deleted = Time(object.DeletionTimestamp)
 	record.Static = isStatic(object)
 	if ready := podCondition(object, corev1.PodReady); ready != nil {
 		record.Ready, record.ReadyChanged = ready.Status == corev1.ConditionTrue, Time(&ready.LastTransitionTime)

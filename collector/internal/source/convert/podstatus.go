@@ -1,8 +1,8 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -17,22 +17,43 @@ func podStatus(object *corev1.Pod, record *cluster.Pod) *cluster.PodStatus {
 		found.Containers = troubledContainers(object, record.Ready)
 		found.HasSandbox = record.Phase == cluster.PhasePending && hasSandbox(object)
 		found.PartlyDone = !record.Ready && record.IsRun() && partlyDone(object)
+		if !record.Ready && record.Phase == cluster.PhaseRunning && !slices.ContainsFunc(found.Containers, func(container cluster.Container) bool { return !container.Ready }) {
+			found.Gate, found.Reason = shutGate(object)
+		}
 		for _, container := range found.Containers {
 			if container.Reported != cluster.CauseNone && (found.Reported == cluster.CauseNone || container.Reported < found.Reported) {
 				found.Reported = container.Reported
 			}
 		}
 	} else {
-		found.NominatedNode = object.Status.NominatedNodeName
+		found.NominatedNode, found.Gang = object.Status.NominatedNodeName, clusterText(gangOf(object))
 		readScheduling(object, &found)
 	}
 	if record.Terminating() {
 		found.Finalizers = slices.Clone(object.Finalizers)
 	}
-	if found.Reported == cluster.CauseNone && found.NominatedNode == "" && !found.PartlyDone && !found.HasSandbox && len(found.Containers)+len(found.Finalizers) == 0 {
+	if found.Reported == cluster.CauseNone && cmp.Or(found.NominatedNode, found.Gate, found.Gang) == "" && !found.PartlyDone && !found.HasSandbox && len(found.Containers)+len(found.Finalizers) == 0 {
 		return cluster.PlainStatus
 	}
 	return new(found)
+}
+
+// shutGate returns the first readiness gate whose condition is not True, and the reason that this gives.
+func shutGate(object *corev1.Pod) (gate, why string) {
+	for _, gate := range object.Spec.ReadinessGates {
+		if condition := cmp.Or(podCondition(object, gate.ConditionType), &corev1.PodCondition{}); condition.Status != corev1.ConditionTrue {
+			return clusterText(string(gate.ConditionType)), reason(condition.Reason)
+		}
+	}
+	return "", ""
+}
+
+// gangOf knows the pod groups of Kubernetes itself, of the coscheduling plugin and of Volcano.
+func gangOf(object *corev1.Pod) string {
+	if group := object.Spec.SchedulingGroup; group != nil && group.PodGroupName != nil {
+		return *group.PodGroupName
+	}
+	return cmp.Or(object.Labels["scheduling.x-k8s.io/pod-group"], object.Annotations["scheduling.k8s.io/group-name"])
 }
 
 // hasSandbox also looks at the containers, since kubelets before 1.29 do not set the condition.
@@ -59,10 +80,10 @@ func failure(object *corev1.Pod, owner *cluster.Owner) *cluster.PodStatus {
 	if status.Phase != corev1.PodFailed {
 		return cluster.PlainStatus
 	}
-	found := &cluster.PodStatus{Reason: reason(status.Reason), Message: readMessage(message.Failure, object.Namespace, status.Message)}
+	found := &cluster.PodStatus{Failed: true, Reason: reason(status.Reason), Message: readMessage(message.Failure, object.Namespace, status.Message)}
 	neverRan := status.Reason != "" && len(status.Conditions)+len(status.ContainerStatuses) == 0
 	switch {
-	case strings.HasPrefix(status.Message, "Pod was rejected"), neverRan && status.Reason != "Evicted" && status.Reason != "DeadlineExceeded":
+	case message.IsRefusal(status.Message), neverRan && status.Reason != "Evicted" && status.Reason != "DeadlineExceeded":
 		found.Reported = cluster.CauseRejected
 	case status.Reason == "Evicted":
 		found.Evicted = true

@@ -43,7 +43,8 @@ func (s *Sink) Put(kind cluster.Kind, object cluster.Object) {
 // Key returns the key under which an object's record is stored. An Event's names the object that it is about.
 func (s *Sink) Key(object cluster.Object) cluster.Key {
 	if object, isEvent := object.(*corev1.Event); isEvent {
-		return eventKey(object)
+		key, _, _ := readEvent(object)
+		return key
 	}
 	return cluster.Key{Namespace: object.GetNamespace(), Name: object.GetName()}
 }

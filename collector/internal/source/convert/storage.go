@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +15,9 @@ import (
 
 // component-helpers has these too, but its package would link in the clients of every API group.
 const (
-	selectedNodeAnnotation = "volume.kubernetes.io/selected-node"
-	noProvisioner          = "kubernetes.io/no-provisioner"
+	selectedNodeAnnotation  = "volume.kubernetes.io/selected-node"
+	provisionedByAnnotation = "pv.kubernetes.io/provisioned-by"
+	noProvisioner           = "kubernetes.io/no-provisioner"
 )
 
 // ClaimClass returns the name of a claim's StorageClass, which is empty if it has none.
@@ -48,7 +50,7 @@ func claim(object *corev1.PersistentVolumeClaim) cluster.Record {
 		OnePod:       slices.Contains(object.Spec.AccessModes, corev1.ReadWriteOncePod),
 		Resizing:     capacity > 0 && requested > capacity,
 	}
-	if record.Volume == "" {
+	if record.Phase != corev1.ClaimBound {
 		record.Wants = volumeTerms(object.Spec.AccessModes, object.Spec.VolumeMode)
 		if object.Spec.Selector != nil {
 			record.Wants.Selector = labelSelector(object.Spec.Selector, nil)
@@ -75,11 +77,13 @@ var reaches pool[cluster.VolumeTopology]
 func volume(object *corev1.PersistentVolume) cluster.Record {
 	object = translateInTree(object)
 	record := &cluster.Volume{Key: Key(object), OneNode: attachesToOneNode(&object.Spec), Driver: shared(driverOf(object))}
-	if object.Status.Phase == corev1.VolumeAvailable {
+	record.Available, record.Released = object.Status.Phase == corev1.VolumeAvailable, object.Status.Phase == corev1.VolumeReleased
+	if object.DeletionTimestamp == nil && (record.Available || object.Annotations[provisionedByAnnotation] == "") {
 		record.Class, record.Capacity = shared(class(object.Annotations, object.Spec.StorageClassName)), amountIn(object.Spec.Capacity, corev1.ResourceStorage)
-		if object.Spec.ClaimRef == nil && object.DeletionTimestamp == nil {
-			record.Offers = volumeTerms(object.Spec.AccessModes, object.Spec.VolumeMode)
-			record.Offers.Labels = *sharedLabels(object.Labels)
+		record.Offers = volumeTerms(object.Spec.AccessModes, object.Spec.VolumeMode)
+		record.Offers.Labels = *sharedLabels(object.Labels)
+		if claim := object.Spec.ClaimRef; claim != nil {
+			record.Claim = cluster.Key{Namespace: shared(claim.Namespace), Name: cmp.Or(claim.Name, "?")}
 		}
 	}
 	var required *corev1.NodeSelector

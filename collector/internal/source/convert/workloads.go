@@ -32,7 +32,7 @@ func controller(kind cluster.Kind, meta *metav1.ObjectMeta, observedGeneration i
 	// A custom kind's ReplicaSet stands in for an object that may not be read.
 	if !cluster.BelongsToOwner(kind, record.Owner) || !record.Owner.BuiltIn && len(template.Spec.Containers) > 0 {
 		record.Labels, record.Settings = sharedLabels(meta.Labels), settings(meta.Annotations)
-		record.Template = &cluster.PodSpec{Labels: sharedLabels(template.Labels), Resources: templateRequirements(&template.Spec), Claims: claimNames(&template.Spec)}
+		record.Template = &cluster.PodSpec{Labels: sharedLabels(template.Labels), Resources: templateRequirements(&template.Spec), Claims: claimNames(&template.Spec), Ports: declaredPorts(&template.Spec)}
 		record.Template.Placement, record.Template.Pin = placement(&template.Spec)
 		record.Template.Pin = cmp.Or(template.Spec.NodeName, record.Template.Pin)
 	}

@@ -2,7 +2,6 @@ package dump
 
 import (
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -10,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/message"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 )
 
@@ -91,7 +91,7 @@ func (l *loader) needed(object cluster.Object, referenced cluster.KindSet) clust
 // foundNoNodes reports whether the scheduler itself says that the cluster has no node.
 func foundNoNodes(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.Conditions, func(condition corev1.PodCondition) bool {
-		return condition.Type == corev1.PodScheduled && strings.HasPrefix(condition.Message, "no nodes available")
+		return condition.Type == corev1.PodScheduled && message.FoundNoNodes(condition.Message)
 	})
 }
 

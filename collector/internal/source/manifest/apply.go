@@ -20,6 +20,7 @@ var scalableKinds = cluster.Kinds(cluster.KindDeployment, cluster.KindStatefulSe
 func (r *Release) Apply(snapshot *cluster.Snapshot) (concerned []*cluster.Workload) {
 	var claims []*cluster.Claim
 	known := len(snapshot.Workloads)
+	r.markServed(snapshot)
 	for id, written := range r.objects {
 		object := written.DeepCopyObject().(cluster.Object) // conversion changes it
 		if !cluster.WorkloadKinds.Has(id.kind) {
@@ -37,6 +38,7 @@ func (r *Release) Apply(snapshot *cluster.Snapshot) (concerned []*cluster.Worklo
 			at, snapshot.Workloads = len(snapshot.Workloads), append(snapshot.Workloads, &cluster.Workload{ID: name})
 		}
 		workload := snapshot.Workloads[at]
+		workload.Replaced = cmp.Or(workload.Template(), &cluster.PodSpec{Labels: &cluster.Labels{}})
 		workload.Controller = applyWorkload(object, workload.Controller)
 		workload.Partial = !cluster.PodsAreKnown(id.kind, snapshot.Known)
 	}
@@ -44,8 +46,10 @@ func (r *Release) Apply(snapshot *cluster.Snapshot) (concerned []*cluster.Worklo
 		provision(snapshot, claim)
 	}
 	slices.SortFunc(snapshot.Workloads, func(a, b *cluster.Workload) int { return a.Compare(b.ID) })
+	snapshot.ForgetAudiences()
+	r.markServed(snapshot)
 	for _, workload := range snapshot.Workloads {
-		if r.Concerns(workload) {
+		if workload.Released = workload.Released || r.concerns(workload); workload.Released {
 			r.scale(workload)
 			workload.Incomplete, concerned = false, append(concerned, workload)
 		}
@@ -53,8 +57,23 @@ func (r *Release) Apply(snapshot *cluster.Snapshot) (concerned []*cluster.Worklo
 	return concerned
 }
 
-// Concerns reports whether the release has a workload's manifest, its autoscaler, or a budget for its pods.
-func (r *Release) Concerns(workload *cluster.Workload) bool {
+// markServed marks the workloads for which one of the release's Services is meant, as the snapshot has that Service.
+func (r *Release) markServed(snapshot *cluster.Snapshot) {
+	inRelease := map[*cluster.Selection]bool{}
+	for _, workload := range snapshot.Workloads {
+		for _, audience := range snapshot.Audiences(workload) {
+			if _, known := inRelease[audience.Selection]; !known {
+				inRelease[audience.Selection] = slices.ContainsFunc(audience.Services, func(service *cluster.Service) bool {
+					return r.objects[objectID{cluster.KindService, service.Key}] != nil
+				})
+			}
+			workload.Released = workload.Released || inRelease[audience.Selection] && workload.Template() != nil && workload.Serves()
+		}
+	}
+}
+
+// concerns reports whether the release has a workload's manifest, its autoscaler, or a budget for its pods.
+func (r *Release) concerns(workload *cluster.Workload) bool {
 	controller := workload.Controller
 	if controller == nil || controller.Template == nil {
 		return false
@@ -123,6 +142,8 @@ func applyOther(snapshot *cluster.Snapshot, object cluster.Object) *cluster.Clai
 	switch record := convert.Record(object).(type) {
 	case *cluster.DisruptionBudget:
 		replace(snapshot.Budgets, record)
+	case *cluster.Service:
+		replace(snapshot.Services, record)
 	case *cluster.Quota:
 		if live := replace(snapshot.Quotas, record); live != nil {
 			record.Used = live.Used
@@ -174,7 +195,7 @@ func provision(snapshot *cluster.Snapshot, claim *cluster.Claim) {
 	// A claim with no class gets the default one, and a class may exist only as the name on some volumes.
 	served := claim.Volume != "" || claim.Class == "" || len(snapshot.Classes) == 0
 	for _, volume := range snapshot.Volumes {
-		if served = served || volume.Class == claim.Class; served {
+		if served = served || volume.Available && volume.Class == claim.Class; served {
 			break
 		}
 	}

@@ -40,9 +40,7 @@ type objectID struct {
 
 // releaseKinds are those that can change a verdict about a release.
 var releaseKinds = cluster.WorkloadKinds | cluster.Kinds(cluster.KindDisruptionBudget, cluster.KindQuota,
-	cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindNamespace)
-
-const autoscalerKind = "HorizontalPodAutoscaler"
+	cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindNamespace, cluster.KindService)
 
 // Read reads manifests. Objects that name no namespace go into the one given.
 func Read(paths []string, stdin io.Reader, namespace string, custom []convert.CustomResource) (*Release, error) {
@@ -77,7 +75,7 @@ func (r *Release) visit(found dump.Object) error {
 	switch {
 	case builtIn && releaseKinds.Has(kind):
 		return r.add(kind, found)
-	case found.Kind == autoscalerKind && !isCustomGroup(found.APIVersion):
+	case builtIn && kind == cluster.KindAutoscaler:
 		return r.addAutoscaler(found)
 	case builtIn && kind == cluster.KindPod, !builtIn && r.isCustomWorkload(found):
 		r.Skipped = append(r.Skipped, fmt.Sprintf("%s %s", found.Kind, found.Key))
@@ -111,8 +109,8 @@ func checkType(apiVersion, name string) error {
 			return check(kind.String(), kind.GroupVersion().String())
 		}
 	}
-	if strings.EqualFold(bare, autoscalerKind) {
-		return check(autoscalerKind, "autoscaling/v2", "autoscaling/v1")
+	if kind := cluster.KindAutoscaler.String(); strings.EqualFold(bare, kind) {
+		return check(kind, "autoscaling/v2", "autoscaling/v1")
 	}
 	if group := cluster.APIGroup(apiVersion); group == "apps" || group == "batch" { // all of their kinds were tried above
 		return fmt.Errorf("%s has no such kind", apiVersion)

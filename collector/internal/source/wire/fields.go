@@ -62,6 +62,8 @@ func unread(kind cluster.Kind) fields {
 		return object.within("Status", drop("Images", "Addresses"))
 	case cluster.KindService:
 		return object.within("ObjectMeta", drop("ManagedFields", "Labels", "Annotations")).within("Status", nil)
+	case cluster.KindAutoscaler:
+		return object.within("Spec", drop("Metrics", "Behavior")).within("Status", drop("CurrentMetrics"))
 	}
 	return object
 }
@@ -84,8 +86,9 @@ func allButAllocation() fields {
 }
 
 func allButSharedSpec() fields {
-	container := drop("Command", "Args", "Env", "EnvFrom", "VolumeMounts", "VolumeDevices",
-		"LivenessProbe", "StartupProbe", "Lifecycle", "SecurityContext").within("ReadinessProbe", allBut[corev1.Probe]())
+	probe := fields{"ProbeHandler": drop("Exec").within("HTTPGet", allBut[corev1.HTTPGetAction]("Port", "Host"))}
+	container := drop("Command", "Args", "Env", "EnvFrom", "VolumeMounts", "VolumeDevices", "Lifecycle", "SecurityContext").
+		within("ReadinessProbe", probe).within("LivenessProbe", probe).within("StartupProbe", probe)
 	return allBut[corev1.Pod]("Spec").within("Spec", drop(ownPodFields...).
 		within("SecurityContext", nil).within("EphemeralContainers", nil).
 		within("Containers", container).within("InitContainers", container))

@@ -490,3 +490,78 @@ groups:
             {{ $f := printf "workload_culprit_info{cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q,culprit_kind=%+q,culprit=%+q}" $labels.cluster $labels.namespace $labels.workload_type $labels.workload $labels.culprit_kind $labels.culprit -}}
             {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloadincident
+  - name: workload-exporter.serving
+    rules:
+      # One series for each problem, however many replicas report it.
+      - record: workload:seen_problems:max
+        expr: |-
+          max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource, culprit_kind, culprit) (
+            workload_problem{problem=~"CannotScale|PodStuckTerminating|Unreachable"}
+          )
+        labels:
+          group: serving
+      # This comes after the problems, so a scrape that fails between the two is noticed here.
+      - record: shard:workload_exporter_unseen:max
+        expr: |-
+          shard:workload_exporter_expected:max
+          unless on (cluster, shard, resource)
+          (workload_exporter_resource_synced or workload_exporter_optional_resource_synced) == 1
+        labels:
+          group: serving
+      # A problem is held while a required resource is unseen, or the optional one on which it rests.
+      - record: workload:known_problems:max
+        expr: |-
+          workload:seen_problems:max{group="serving"}
+          or workload:known_problems:max{group="serving"} and on (cluster, shard, resource) shard:workload_exporter_unseen:max{group="serving"}
+          or workload:known_problems:max{group="serving"} and on (cluster, shard) shard:workload_exporter_unseen:max{group="serving", optional=""}
+        labels:
+          group: serving
+      - alert: WorkloadUnreachable
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team, severity) (
+            workload_problem{problem="Unreachable", severity!="none"} or workload:known_problems:max{problem="Unreachable", severity!="none"}
+          ))
+        for: 5m
+        keep_firing_for: 5m
+        labels:
+          severity: '{{ or $labels.severity "warning" }}'
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} runs, but no Service leads to it.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
+            {{ $f := printf "workload_finding_info{%s,problem='Unreachable'}" $w -}}
+            {{ printf "%.0f" $value }} Service{{ if ne $value 1.0 }}s{{ end }} cannot reach it. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadunreachable
+      - alert: WorkloadCannotScale
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team, severity) (
+            workload_problem{problem="CannotScale", severity!="none"} or workload:known_problems:max{problem="CannotScale", severity!="none"}
+          ))
+          unless on (cluster, namespace, workload_type, workload) ALERTS{alertstate="firing", alertname="WorkloadDown"}
+        for: 15m
+        keep_firing_for: 5m
+        labels:
+          severity: '{{ or $labels.severity "warning" }}'
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} cannot scale with its load.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
+            {{ $f := printf "workload_finding_info{%s,problem='CannotScale'}" $w -}}
+            {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadcannotscale
+      - alert: WorkloadPodStuckTerminating
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team, severity) (
+            workload_problem{problem="PodStuckTerminating", severity!="none"} or workload:known_problems:max{problem="PodStuckTerminating", severity!="none"}
+          ))
+        for: 5m
+        keep_firing_for: 5m
+        labels:
+          severity: '{{ or $labels.severity "warning" }}'
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} has a pod that does not finish terminating.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
+            {{ $f := printf "workload_finding_info{%s,problem='PodStuckTerminating'}" $w -}}
+            {{ printf "%.0f" $value }} pod{{ if ne $value 1.0 }}s{{ end }} should have gone an hour ago or more. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadpodstuckterminating
