@@ -46,8 +46,11 @@ func TestCrashLoopsSayHowTheContainerEnded(t *testing.T) {
 
 func TestALimitThatIsTooLowToStart(t *testing.T) {
 	s := newScene(t, "tiny")
-	s.deploy("web", asleep, container(func(c *corev1.Container) {
-		c.Resources = corev1.ResourceRequirements{Limits: fixture.Resources("memory", "128Ki")}
-	}))
+	// A second container leaves the pod as a whole unlimited. Otherwise the sandbox dies first, and crun does not say why.
+	s.deploy("web", asleep, func(template *corev1.PodTemplateSpec) {
+		spec := &template.Spec
+		spec.Containers = append(spec.Containers, spec.Containers[0])
+		spec.Containers[1].Name, spec.Containers[0].Resources = "other", corev1.ResourceRequirements{Limits: fixture.Resources("memory", "16Ki")}
+	})
 	s.shows(`workload_finding_info{says="OOM-killed while it was set up, so its memory limit is too low to start"} 1`)
 }

@@ -66,7 +66,7 @@ var Config = &Source{Name: "Config", component: "the kubelet", wrapper: layers()
 var environment = form{upstream: "runc libcontainer/env.go", pattern: pattern(`environment variable|[Ss]etenv`), withheld: true,
 	phrase: "one of its environment variables is refused", remedy: "Look for a NUL byte in the values that it takes from Secrets and ConfigMaps."}
 
-var initKilled = form{upstream: "runc libcontainer/process_linux.go", pattern: pattern(`container init was OOM-killed`), sign: cluster.SignTooLittleMemory,
+var initKilled = form{upstream: "runc libcontainer/process_linux.go, crun", pattern: pattern(`container init was OOM-killed|OOM: the memory limit could be too low`), sign: cluster.SignTooLittleMemory,
 	phrase: "it was OOM-killed while it was set up, so its memory limit is too low to start", remedy: "Raise the memory limit, and check its unit: 128m is not 128Mi."}
 
 var limitBelowUse = form{upstream: "opencontainers/cgroups fs/memory.go", pattern: pattern(`unable to set memory limit to \d+ \(current usage`), sign: cluster.SignTooLittleMemory,
