@@ -18,7 +18,7 @@ build:
 
 # Tests get what they need themselves, but `go test` hides their progress. So these targets get it first.
 TEST_TOOLS = promtool amtool
-E2E_TOOLS = promtool prometheus etcd etcd@3.4 kube-apiserver kubectl helm
+E2E_TOOLS = promtool prometheus etcd etcd@3.4 kube-apiserver kubectl helm karpenter
 GET_TOOLS = go run ./test/tools/get
 
 tools:
@@ -34,8 +34,8 @@ e2e:
 	go test -tags e2e -count 1 -p 2 -timeout 60m $(TESTFLAGS) ./test/kubelet ./test/e2e ./test/agreement ./deploy
 
 agreement:
-	$(GET_TOOLS) etcd kube-apiserver
-	go test -tags e2e -count 1 -timeout 120m -v $(TESTFLAGS) ./test/agreement -cases $(CASES)
+	$(GET_TOOLS) etcd kube-apiserver kubectl karpenter
+	go test -tags e2e -count 1 -timeout 120m -v $(TESTFLAGS) ./test/agreement -cases $(CASES) -karpenter
 
 # These sit out Kubernetes' own waits and those of the unmodified rules.
 e2e-slow:

@@ -99,6 +99,9 @@ func BenchmarkWhatIf(b *testing.B) {
 			{"drain-one-node", Scenario{Drain: []string{"node-00042"}}},
 			{"lose-one-zone", Scenario{Lose: []string{zone + "=zone-1"}}},
 			{"each-node", Scenario{Drain: []string{"kubernetes.io/os=linux"}, Each: true}},
+			{"drain-one-node-add", Scenario{Drain: []string{"node-00042"}, AddNodes: true}},
+			{"lose-one-zone-add", Scenario{Lose: []string{zone + "=zone-1"}, AddNodes: true}},
+			{"each-node-add", Scenario{Drain: []string{"kubernetes.io/os=linux"}, Each: true, AddNodes: true}},
 		} {
 			b.Run(nodes.name+"/"+test.name, func(b *testing.B) {
 				measure(b, func() {

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
@@ -15,14 +17,104 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
+func summaryOf(outcome *Outcome) string {
+	got := fmt.Sprint("stuck ", outcome.StuckNodes, " added ", outcome.NodesAdded, " needed ", outcome.NodesNeeded)
+	for _, w := range outcome.Workloads {
+		got += fmt.Sprintf("\n%s %d>%d>%d left %d %s", w.Name, w.AvailableBefore, w.LeastAvailable, w.AvailableAfter, w.NotEvicted, w.Cause)
+		if w.Cause != "" {
+			got += " " + w.Evidence + " " + w.Remedy
+		}
+		got += ";" + w.Doubt + map[bool]string{true: " growable"}[w.UnlessNodesAreAdded] + map[bool]string{true: " order"}[w.DependsOnOrder] + map[bool]string{true: " emptyDir"}[w.LosesEmptyDir]
+	}
+	return got
+}
+
+// job runs a pod on a and one on b.
+func job(limit int32, rules ...batchv1.PodFailurePolicyRule) func(*Cluster) {
+	return func(c *Cluster) {
+		job := c.Job("shop/web", hour)
+		if job.Spec.Parallelism, job.Spec.BackoffLimit = new(int32(2)), &limit; rules != nil {
+			job.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: rules}
+		}
+		job.On("a", "b")
+	}
+}
+
+func onDisruption(action batchv1.PodFailurePolicyAction) batchv1.PodFailurePolicyRule {
+	return batchv1.PodFailurePolicyRule{Action: action, OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{{Type: corev1.DisruptionTarget}}}
+}
+
+func failOnExit(operator batchv1.PodFailurePolicyOnExitCodesOperator) batchv1.PodFailurePolicyRule {
+	return batchv1.PodFailurePolicyRule{Action: "FailJob", OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: operator, Values: []int32{42}}}
+}
+
+// zoneOf makes zone-a so large, and puts a pod on a.
+func zoneOf(nodes int) func(*Cluster) {
+	return func(c *Cluster) {
+		for i := range nodes - 1 {
+			c.Node(fmt.Sprint("a", i), "zone-a", fmt.Sprint("third=", i%3 < 2))
+		}
+		c.Deployment("shop/web", 1).On("a")
+	}
+}
+
+// hooked has a budget that fails, since it also selects a Job's finished pod on a node.
+func hooked(node string) func(*Cluster) {
+	return func(c *Cluster) {
+		c.Deployment("shop/web", 2).On("a", "b")
+		c.Job("shop/migrate", hour, Label("app", "web")).Reports(batchv1.JobComplete, "", hour).On(node).Finished(corev1.PodSucceeded, hour)
+		c.Budget("shop/keep", "web", "", "1").Status.Conditions = []metav1.Condition{{Type: "DisruptionAllowed", Status: "False", Reason: "SyncFailed"}}
+	}
+}
+
 func TestWhatIf(t *testing.T) {
 	drainA, loseA := Scenario{Drain: []string{"a"}}, Scenario{Lose: []string{"a"}}
-	everyNode := []string{"a", "b", "c"}
+	everyNode, loseMost := []string{"a", "b", "c"}, Scenario{Lose: []string{"a", "third=true"}}
 	for name, test := range map[string]struct {
 		build    func(*Cluster)
 		scenario Scenario
 		want     []string
 	}{
+		"a lost node keeps its disk": {func(c *Cluster) { c.Disk("shop/data"); c.Deployment("shop/web", 1, Mounts("data")).On("a") }, loseA,
+			[]string{"web 1>0>0 left 0 VolumeConflict", "taint node a node.kubernetes.io/out-of-service"}},
+		"an in-tree disk too": {func(c *Cluster) {
+			_, volume := c.Disk("shop/data")
+			volume.Spec.PersistentVolumeSource = corev1.PersistentVolumeSource{AWSElasticBlockStore: &corev1.AWSElasticBlockStoreVolumeSource{VolumeID: "vol-1"}}
+			c.Deployment("shop/web", 1, Mounts("data")).On("a")
+		}, loseA, []string{"web 1>0>0 left 0 VolumeConflict"}},
+		"most of a small zone is not evicted": {zoneOf(4), loseMost, []string{"web 1>0>0", "evicts no pod"}},
+		"all of it is":                        {zoneOf(3), loseMost, []string{"web 1>0>1"}},
+		"and most of a large one":             {zoneOf(51), loseMost, []string{"web 1>0>1"}},
+		"and half of a small one":             {zoneOf(6), Scenario{Lose: []string{"a", "a0", "a1"}}, []string{"web 1>0>1"}},
+		"nothing is, if every node is down":   {zoneOf(1), Scenario{Lose: everyNode}, []string{"web 1>0>0", "evicts no pod"}},
+		"a Job with no retry fails whole":     {job(0), drainA, []string{"web 2>0>0 left 0 JobFails", "backoffLimit"}},
+		"one retry does for one pod":          {job(1), drainA, []string{"web 2>1>2"}},
+		"and not for two":                     {job(1), Scenario{Drain: []string{"a", "b"}}, []string{"web 2>0>0 left 0 JobFails"}},
+		"a policy can ignore evictions":       {job(0, failOnExit("In"), onDisruption("Ignore")), drainA, []string{"web 2>1>2"}},
+		"unless an earlier rule matches":      {job(6, failOnExit("NotIn"), onDisruption("Ignore")), drainA, []string{"JobFails", "its podFailurePolicy says so"}},
+		"but its Job waits for a lost pod":    {job(6, onDisruption("Ignore")), loseA, []string{"web 2>1>1", "replaces only a pod that has ended"}},
+		"a finished pod breaks a budget":      {hooked("c"), drainA, []string{"stuck [a]", "the pods of job shop/migrate"}},
+		"until the drain takes that too":      {hooked("a"), drainA, []string{"stuck []"}},
+		"an emptyDir is lost": {func(c *Cluster) {
+			c.Deployment("shop/web", 2, func(t *corev1.PodTemplateSpec) {
+				t.Spec.Volumes = []corev1.Volume{{Name: "cache", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}}
+			}).On("a", "b")
+		}, drainA, []string{"web 2>1>2 left 0 ; emptyDir"}},
+		"preemption spares a pod with a budget": {func(c *Cluster) {
+			c.Deployment("shop/web", 1, Requests("cpu", "5"), Priority(100)).On("a")
+			c.Deployment("shop/guarded", 1, Requests("cpu", "5")).On("b")
+			c.Deployment("shop/open", 1, Requests("cpu", "5")).On("c")
+			c.Budget("shop/keep", "guarded", "1", "")
+		}, drainA, []string{"open 1>0>0", "!guarded"}},
+		"count/pods keeps a lost pod": {func(c *Cluster) {
+			c.Deployment("shop/web", 1).On("a")
+			c.Quota("shop/allowance", "count/pods", "1", "1")
+		}, loseA,
+			[]string{"web 1>0>0 left 0 Quota", "until its object is gone"}},
+		"and pods does not": {func(c *Cluster) { c.Deployment("shop/web", 1).On("a"); c.Quota("shop/allowance", "pods", "1", "1") }, loseA, []string{"web 1>0>1"}},
+		"a feature that nodes declare": {func(c *Cluster) {
+			c.Deployment("shop/web", 2, func(t *corev1.PodTemplateSpec) { t.Spec.HostNetwork, t.Spec.HostUsers = true, new(false) }).On("a", "b")
+		}, drainA, []string{"was not judged"}},
 		"a single pod is away for a while": {func(c *Cluster) { c.Deployment("shop/web", 1).On("a") }, drainA, []string{"web 1>0>1 left 0 SinglePod", "stuck []"}},
 		"a budget takes turns": {func(c *Cluster) { c.Deployment("shop/web", 3).On("a", "a", "a"); c.Budget("shop/keep", "web", "", "1") }, drainA,
 			[]string{"web 3>2>3 left 0 ;"}},
@@ -85,16 +177,7 @@ func TestWhatIf(t *testing.T) {
 			c := threeNodes()
 			test.build(c)
 			exporter, _ := load(t, c.JSON())
-			outcome := testkit.Get(exporter.WhatIf(test.scenario))
-			got := fmt.Sprint("stuck ", outcome.StuckNodes)
-			for _, w := range outcome.Workloads {
-				got += fmt.Sprintf("\n%s %d>%d>%d left %d %s", w.Name, w.AvailableBefore, w.LeastAvailable, w.AvailableAfter, w.NotEvicted, w.Cause)
-				if w.Cause != "" {
-					got += " " + w.Evidence + " " + w.Remedy
-				}
-				got += ";" + w.Doubt + map[bool]string{true: " growable"}[w.UnlessNodesAreAdded] + map[bool]string{true: " order"}[w.DependsOnOrder]
-			}
-			says(t, got, test.want...)
+			says(t, summaryOf(testkit.Get(exporter.WhatIf(test.scenario))), test.want...)
 		})
 	}
 }

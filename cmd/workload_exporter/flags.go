@@ -133,8 +133,10 @@ func addExplainFlags(command *kingpin.CmdClause, parsed *options) {
 func addWhatIfFlags(command *kingpin.CmdClause, parsed *options) {
 	addOutputFlag(command, parsed)
 	command.Flag("drain", "Drain these nodes as kubectl does, evicting pods with no controller too and leaving DaemonSets. A value with = is a label selector. Repeatable.").PlaceHolder("NODE|SELECTOR").StringsVar(&parsed.scenario.Drain)
-	command.Flag("lose", "Let these nodes go dark, and stay in the API. A value with = is a label selector. Repeatable.").PlaceHolder("NODE|SELECTOR").StringsVar(&parsed.scenario.Lose)
-	command.Flag("each", "Drain the nodes one at a time and give each back, as an upgrade does.").BoolVar(&parsed.scenario.Each)
+	command.Flag("lose", "Let these nodes go dark, and stay in the API. A value with = is a label selector. With --each and no --drain, it is a label's key. Repeatable.").PlaceHolder("NODE|SELECTOR").StringsVar(&parsed.scenario.Lose)
+	command.Flag("each", "Drain the nodes one at a time and give each back, as an upgrade does. Without --drain, lose each domain of a label in turn.").BoolVar(&parsed.scenario.Each)
+	command.Flag("nodes.add", "Let the cluster grow by copies of its nodes, as an autoscaler would, and say how many it takes.").BoolVar(&parsed.scenario.AddNodes)
+	command.Flag("fail-on", "What makes the exit code 1, besides a drain that cannot finish: a workload that ends with fewer available pods, or one that is down.").Default("fewer").EnumVar(&parsed.failOn, "fewer", "down")
 	command.Flag("allow-unseen", "Accept an answer that a forbidden kind, such as PodDisruptionBudget, could change. Without it, such an answer exits 2.").BoolVar(&parsed.allowUnseen)
 }
 

@@ -222,10 +222,10 @@ var drainAlerts = []Alert{
 	{
 		Name: "WorkloadBlocksDrain", Wait: 15 * time.Minute,
 		Cases:     []Case{{Problem: "BlocksDrain", Severity: Warning}},
-		FiresWhen: "A budget keeps a pod on a cordoned node",
+		FiresWhen: "A budget, or Karpenter's annotation, keeps a pod on a node that is being drained",
 		Summary:   "%s blocks the draining of a node.",
-		Lead: `{{ range printf "topk(1, workload_drain_blocked_pods{%s})" $w | query }}{{ .Labels.poddisruptionbudget }} keeps ` +
-			`{{ .Value }} pod{{ if ne .Value 1.0 }}s{{ end }} on cordoned nodes. {{ end }}`,
+		Lead: `{{ range printf "topk(1, workload_drain_blocked_pods{%s})" $w | query }}{{ or .Labels.poddisruptionbudget "An annotation" }} keeps ` +
+			`{{ .Value }} pod{{ if ne .Value 1.0 }}s{{ end }} on draining nodes. {{ end }}`,
 	},
 	{
 		Name: "WorkloadWillBlockDrain", Wait: 30 * time.Minute, HeldBackBy: []string{"WorkloadBlocksDrain"},

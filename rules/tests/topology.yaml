@@ -121,7 +121,7 @@ tests:
           - exp_labels: {severity: warning, namespace: shop, workload_type: deployment, workload: firing}
             exp_annotations:
               summary: 'deployment shop/firing blocks the draining of a node.'
-              description: 'web keeps 2 pods on cordoned nodes. Cause: Evidence. Remedy.'
+              description: 'web keeps 2 pods on draining nodes. Cause: Evidence. Remedy.'
               runbook: docs/runbook.md#workloadblocksdrain
       - {alertname: WorkloadBlocksDrain, eval_time: 22m}
 

@@ -5,9 +5,11 @@ package agreement
 import (
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -32,6 +34,8 @@ type drill struct {
 	// remedy is set in a drill that was written to block.
 	remedy        *remedy
 	hiddenCrashes map[string]bool
+	diedApart     bool
+	nodesBefore   int
 }
 
 // service is one workload. Its budgets are each "min=N" or "max=N".
@@ -40,6 +44,10 @@ type service struct {
 	replicas                        int
 	budgets                         []string
 	crashing, alwaysAllow           bool
+	// inTree gives a Deployment a disk of awsElasticBlockStore, and hooked a finished Job whose pod has its labels.
+	inTree, hooked bool
+	// onFailure is for a Job: its backoffLimit, or the action of a podFailurePolicy for evicted pods.
+	onFailure string
 }
 
 func priorityClasses() []Object {
@@ -54,7 +62,9 @@ func priorityClasses() []Object {
 func newDrill(name, kind string, zones, nodesPerZone int) *drill {
 	d := &drill{site: newSite(name), kind: kind, story: []string{fmt.Sprintf("%s: %s, %d zones of %d", name, kind, zones, nodesPerZone)}}
 	for i := range zones * nodesPerZone {
-		if node := d.addNode(zoneNames[i/nodesPerZone]); i < nodesPerZone {
+		node := d.addNode(zoneNames[i/nodesPerZone])
+		// The node controller counts each region's zones apart.
+		if node.Labels[corev1.LabelTopologyRegion] = name; i < nodesPerZone {
 			d.targets = append(d.targets, node.Name)
 		}
 	}
@@ -70,6 +80,14 @@ func (d *drill) String() string {
 func randomDrill(seed int) *drill {
 	random := seeded(seed)
 	d := newDrill(fmt.Sprint("drill-", seed), []string{drain, lose, drain, each, lose}[seed%5], 2+random.IntN(2), 1+random.IntN(2))
+	if d.kind == lose && oneIn(random, 6) {
+		d = newDrill(d.name, lose, 2, 4+random.IntN(3))
+		d.targets = d.targets[:3]
+	}
+	return d.populate(random)
+}
+
+func (d *drill) populate(random *rand.Rand) *drill {
 	if d.kind == each {
 		d.targets = nil
 		for _, node := range d.nodes[:min(3, len(d.nodes))] {
@@ -82,12 +100,22 @@ func randomDrill(seed int) *drill {
 	if oneIn(random, 6) {
 		web.kind, web.rule = Pick(random, "OrderedReady", "Parallel"), "limited disks"
 	}
+	if oneIn(random, 8) {
+		web.kind, web.rule = "Deployment", "disks"
+	}
 	d.add(web)
 	switch random.IntN(5) {
 	case 0, 1:
 		d.add(randomService(random, "db"))
 	case 2:
 		d.add(service{name: "placeholder", kind: "Deployment", cpu: "3", priority: "low", replicas: len(d.nodes)})
+	}
+	// A Job waits twice as long after each failure, so none is in an upgrade.
+	if d.kind != each && oneIn(random, 3) {
+		d.add(service{
+			name: "report", kind: "Job", cpu: "100m", replicas: 1 + random.IntN(2), rule: Pick(random, "", "apart by host"),
+			onFailure: Pick(random, "0", "1", "6", "Ignore", "Count", "FailJob"), budgets: Pick(random, nil, nil, nil, []string{"max=1"}),
+		})
 	}
 	if oneIn(random, 8) {
 		d.workloads = append(d.workloads, (&Cluster{}).DaemonSet(d.name+"/agent", d.inPool()).DaemonSet)
@@ -105,6 +133,7 @@ func randomService(random *rand.Rand, name string) service {
 		nil, nil, nil, {"max=1"}, {"max=1"}, {"max=1"}, {"max=2"}, {"max=0"}, {"max=10%"}, {"max=50%"},
 		{"min=1"}, {"min=2"}, {fmt.Sprint("min=", s.replicas)}, {"min=50%"}, {"min=80%"}, {"max=1", "min=1"},
 	}...)
+	s.inTree, s.hooked = oneIn(random, 2), len(s.budgets) == 1 && oneIn(random, 4)
 	return s
 }
 
@@ -117,6 +146,10 @@ func (d *drill) add(s service) {
 			Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(0)),
 		}}
 	}}
+	if s.hooked {
+		hook := (&Cluster{}).Job(d.name+"/"+s.name+"-hook", 0, d.inPool(), Requests(), Image("done"), Label("app", s.name))
+		d.workloads = append(d.workloads, hook.Job)
+	}
 	if s.crashing {
 		options = append(options, Image("crashing"))
 	}
@@ -126,7 +159,7 @@ func (d *drill) add(s service) {
 		d.pin(s.name+"-cache", d.nodes[len(d.nodes)-1].Name, options...)
 		options = append(options, Beside(zone, s.name+"-cache"))
 	case s.rule == "disks" && s.kind == "Deployment":
-		d.addClaim(s.name, d.addVolume(corev1.ReadWriteOnce, "", ""))
+		d.addClaim(s.name, s.disk(d.addVolume(corev1.ReadWriteOnce, "", "")))
 		options, s.replicas = append(options, Mounts(s.name)), 1
 	case podRulesByName[s.rule] != nil:
 		options = append(options, podRulesByName[s.rule])
@@ -142,7 +175,31 @@ func (d *drill) add(s service) {
 	}
 }
 
+func (s service) disk(volume *corev1.PersistentVolume) *corev1.PersistentVolume {
+	if s.inTree {
+		id := fmt.Sprintf("vol-%x", volume.Name)
+		volume.Spec.PersistentVolumeSource = corev1.PersistentVolumeSource{AWSElasticBlockStore: &corev1.AWSElasticBlockStoreVolumeSource{VolumeID: id}}
+	}
+	return volume
+}
+
+func (d *drill) job(s service, options []Option) Object {
+	job := (&Cluster{}).Job(d.name+"/"+s.name, 0, options...).Job
+	job.Spec.Parallelism = new(int32(s.replicas))
+	if limit, err := strconv.Atoi(s.onFailure); err == nil {
+		job.Spec.BackoffLimit = new(int32(limit))
+		return job
+	}
+	job.Spec.BackoffLimit, job.Spec.PodFailurePolicy = new(int32(1)), &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{{
+		Action: batchv1.PodFailurePolicyAction(s.onFailure), OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{{Type: corev1.DisruptionTarget}},
+	}}}
+	return job
+}
+
 func (d *drill) controller(s service, options []Option) Object {
+	if s.kind == "Job" {
+		return d.job(s, options)
+	}
 	if s.kind == "Deployment" {
 		return (&Cluster{}).Deployment(d.name+"/"+s.name, int32(s.replicas), options...).Deployment
 	}

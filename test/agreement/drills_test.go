@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -27,7 +28,7 @@ func TestDrills(t *testing.T) {
 		for _, seed := range seeds {
 			drills = append(drills, randomDrill(seed))
 		}
-		inWorld(t, fmt.Sprint(seeds[0]), func(w *world) { w.drill(drills, counts) })
+		inMortalWorld(t, fmt.Sprint(seeds[0]), func(w *world) { w.drill(drills, counts) })
 	}
 	counts.log(t)
 	counts.require(t, *caseCount/10, "a drain blocked", "pods were lost", "all was well")
@@ -46,6 +47,9 @@ func workloadOf(pod *corev1.Pod) (name string, drained bool) {
 	owner := metav1.GetControllerOf(pod)
 	if owner == nil {
 		return "", true
+	}
+	if owner.Kind == "Job" {
+		return owner.Name, true
 	}
 	return pod.Labels["app"], owner.Kind != "DaemonSet"
 }
@@ -75,8 +79,12 @@ func (w *world) drill(drills []*drill, counts tally) {
 	w.create(priorityClasses()...)
 	forEach(drills, func(d *drill) { w.create(d.Objects...) })
 	w.awaitStorageAndQuotas()
+	w.rest() // the nodes turn Ready together, so that the pods spread
 	forEach(drills, func(d *drill) { w.create(d.workloads...) })
 	w.rest()
+	if w.grows {
+		w.pack(drills)
+	}
 	for _, d := range drills {
 		if d.remedy != nil && d.remedy.prepare != nil {
 			d.remedy.prepare(w, d.name)
@@ -90,6 +98,7 @@ func (w *world) drill(drills []*drill, counts tally) {
 		if d.kind == lose {
 			scenario = collector.Scenario{Lose: d.targets}
 		}
+		scenario.AddNodes = w.grows
 		said[d] = testkit.Get(x.WhatIf(scenario))
 	}
 	w.noteHiddenCrashes(drills)
@@ -134,10 +143,9 @@ func (w *world) carryOut(drills []*drill) map[string]fates {
 			break
 		}
 		forEach(cordoned, w.cordon)
-		// The scheduler must know of every closed node before the first pod moves.
-		forEach(lost, w.darken)
+		w.Unplug(lost...)
+		w.awaitDeath(drills, lost)
 		w.pulse()
-		forEach(lost, w.evictFromDark)
 		left = append(left, w.drain(cordoned))
 		forEach(borrowed, w.uncordon)
 		w.rest()
@@ -155,17 +163,19 @@ func (w *world) carryOut(drills []*drill) map[string]fates {
 	return after
 }
 
-// darken and evictFromDark do what the node controller does once a kubelet stops answering. The real taint controller deletes the pods.
-func (w *world) darken(node string) {
-	w.patchNode(node, `{"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}}`, "status")
-	w.patchNode(node, `{"spec": {"taints": [`+unreachable+`"NoSchedule"}]}}`)
+// awaitDeath waits for the node controller to close the nodes, and gives it a few of its rounds to evict from them.
+func (w *world) awaitDeath(drills []*drill, lost []string) {
+	if len(lost) == 0 {
+		return
+	}
+	for _, node := range lost {
+		w.awaitTaints(node, 1)
+	}
+	time.Sleep(5 * time.Second)
+	for _, d := range drills {
+		d.diedApart = d.kind == lose && slices.ContainsFunc(d.targets, func(node string) bool { return w.taints(node) != w.taints(d.targets[0]) })
+	}
 }
-
-func (w *world) evictFromDark(node string) {
-	w.patchNode(node, `{"spec": {"taints": [`+unreachable+`"NoSchedule"}, `+unreachable+`"NoExecute"}]}}`)
-}
-
-const unreachable = `{"key": "` + corev1.TaintNodeUnreachable + `", "effect": `
 
 // drain asks the eviction API for every pod on the nodes, again and again as kubectl does, until nothing moves.
 func (w *world) drain(nodes []string) map[string]fates {
@@ -223,6 +233,8 @@ func (w *world) compare(d *drill, said *collector.Outcome, before, after fates, 
 		}
 		switch {
 		case foretold == after[name]:
+		case d.diedApart:
+			verdict = "differed since the controller noticed its nodes in different rounds"
 		case d.hiddenCrashes[name]:
 			verdict = "differed for a crashing workload that had never run"
 		case !excused[name]:
@@ -238,6 +250,14 @@ func (w *world) compare(d *drill, said *collector.Outcome, before, after fates, 
 	if d.remedy == nil {
 		counts[outcome]++
 		counts[d.kind+": "+verdict]++
+		for _, workload := range said.Workloads {
+			if workload.FallsShort() {
+				counts["cause "+workload.Cause]++
+			}
+		}
+		if w.grows {
+			w.compareNodes(d, said, counts)
+		}
 		if len(excused) == 0 {
 			counts["whatif was certain"]++
 		}

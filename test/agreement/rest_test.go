@@ -3,17 +3,21 @@
 package agreement
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/ptr"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 	"github.com/workloadexporter/workload_exporter/test/testkit"
@@ -44,7 +48,7 @@ func pulseObjects() []Object {
 }
 
 // pulse sends one more pod through the controllers, the scheduler and the
-// kubelet. It waits behind the work that they had, however slow the machine is.
+// kubelet, and through Karpenter if that runs. It waits behind the work that they had, however slow the machine is.
 func (w *world) pulse() {
 	w.pulses++
 	w.patchDeployment(pulseName, pulseName, fmt.Sprintf(`{"spec": {"replicas": %d}}`, w.pulses))
@@ -90,8 +94,10 @@ func (w *world) state() (state map[string]string, busy string) {
 		}
 	}
 	all := metav1.ListOptions{}
-	for _, pod := range w.pods() {
-		waits := pod.Spec.NodeName == "" && len(pod.Status.Conditions) == 0
+	pods := w.pods()
+	attaching := w.attaching(pods)
+	for _, pod := range pods {
+		waits := pod.Spec.NodeName == "" && len(pod.Status.Conditions) == 0 || attaching[pod.UID]
 		note(&pod, waits, pod.Spec.NodeName, pod.Status.NominatedNodeName, pod.Status.Phase, len(pod.Status.ContainerStatuses), pod.DeletionTimestamp != nil)
 	}
 	for _, set := range testkit.Get(w.Client.AppsV1().ReplicaSets("").List(w.ctx, all)).Items {
@@ -101,6 +107,16 @@ func (w *world) state() (state map[string]string, busy string) {
 	for _, deployment := range testkit.Get(w.Client.AppsV1().Deployments("").List(w.ctx, all)).Items {
 		note(&deployment, deployment.Generation != deployment.Status.ObservedGeneration, deployment.Generation)
 	}
+	for _, job := range testkit.Get(w.Client.BatchV1().Jobs("").List(w.ctx, all)).Items {
+		note(&job, backsOff(&job), job.ResourceVersion)
+	}
+	for _, node := range testkit.Get(w.Client.CoreV1().Nodes().List(w.ctx, all)).Items {
+		if joining := func(taint corev1.Taint) bool {
+			return taint.Key == corev1.TaintNodeNotReady || taint.Key == "karpenter.sh/unregistered"
+		}; w.mortal && node.Labels["pool"] != pulseName {
+			note(&node, slices.ContainsFunc(node.Spec.Taints, joining), len(node.Spec.Taints))
+		}
+	}
 	for _, budget := range testkit.Get(w.Client.PolicyV1().PodDisruptionBudgets("").List(w.ctx, all)).Items {
 		note(&budget, len(budget.Status.DisruptedPods) > 0, budget.ResourceVersion)
 		w.expireDisruptions(&budget)
@@ -109,6 +125,41 @@ func (w *world) state() (state map[string]string, busy string) {
 		note(&quota, !maps.EqualFunc(quota.Spec.Hard, quota.Status.Hard, resource.Quantity.Equal), quota.ResourceVersion)
 	}
 	return state, busy
+}
+
+// backsOff reports whether a Job has yet to replace a pod, which it does ten seconds after a failure at the earliest.
+func backsOff(job *batchv1.Job) bool {
+	present := job.Status.Active + job.Status.Succeeded
+	if job.Spec.PodFailurePolicy != nil {
+		present += ptr.Deref(job.Status.Terminating, 0)
+	}
+	return len(job.Status.Conditions) == 0 && present < *job.Spec.Parallelism
+}
+
+// attaching returns the pods that wait on a live node for claims that no pod on another node has. That takes the controller a few seconds.
+func (w *world) attaching(pods []corev1.Pod) map[types.UID]bool {
+	claimsOf := func(pod *corev1.Pod) (claims []string) {
+		for _, volume := range pod.Spec.Volumes {
+			if volume.PersistentVolumeClaim != nil && pod.Spec.NodeName != "" {
+				claims = append(claims, pod.Namespace+"/"+volume.PersistentVolumeClaim.ClaimName)
+			}
+		}
+		return claims
+	}
+	started, waiting := map[string]string{}, map[types.UID]bool{}
+	for _, pod := range pods {
+		for _, claim := range claimsOf(&pod) {
+			if pod.Status.StartTime != nil {
+				started[claim] = pod.Spec.NodeName
+			}
+		}
+	}
+	for _, pod := range pods {
+		claims := claimsOf(&pod)
+		held := slices.ContainsFunc(claims, func(claim string) bool { return cmp.Or(started[claim], pod.Spec.NodeName) != pod.Spec.NodeName })
+		waiting[pod.UID] = len(claims) > 0 && !held && pod.Status.StartTime == nil && len(pod.Status.ContainerStatuses) > 0 && pod.DeletionTimestamp == nil
+	}
+	return waiting
 }
 
 // retryRefused touches a ReplicaSet that could not create a pod. Its controller would otherwise wait for up to a quarter of an hour.

@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
@@ -60,18 +61,33 @@ type world struct {
 	ctx context.Context
 	// pulses counts the pods that have been sent through the controllers to see that they have caught up.
 	pulses int
+	// mortal is set if the node lifecycle controller runs, and grows if Karpenter does.
+	mortal, grows bool
 }
 
 func inWorld(t *testing.T, name string, test func(w *world)) {
 	t.Run(name, func(t *testing.T) {
-		w := &world{Plane: testkit.Get(controlplane.Start(t.Context(), t.TempDir(), "GOGC=400")), t: t, ctx: t.Context()}
-		t.Cleanup(w.Stop)
-		testkit.Must(w.StartControllers(w.ctx, "deployment-controller", "replicaset-controller", "statefulset-controller", "daemonset-controller",
-			"disruption-controller", "resourcequota-controller", "persistentvolume-binder-controller", "persistentvolumeclaim-protection-controller", "taint-eviction-controller",
-			"endpointslice-controller"))
-		w.create(pulseObjects()...)
+		test(newWorld(t, testkit.Get(controlplane.Start(t.Context(), t.TempDir(), "GOGC=400"))))
+	})
+}
+
+// inMortalWorld gives a node long enough that a busy machine does not kill it.
+func inMortalWorld(t *testing.T, name string, test func(w *world)) {
+	t.Run(name, func(t *testing.T) {
+		w := newWorld(t, testkit.Get(controlplane.StartWithMortalNodes(t.Context(), t.TempDir(), 30*time.Second, "GOGC=400")))
+		w.mortal = true
 		test(w)
 	})
+}
+
+func newWorld(t *testing.T, plane *controlplane.Plane) *world {
+	w := &world{Plane: plane, t: t, ctx: t.Context()}
+	t.Cleanup(w.Stop)
+	testkit.Must(w.StartControllers(w.ctx, "deployment-controller", "replicaset-controller", "statefulset-controller", "daemonset-controller", "job-controller",
+		"disruption-controller", "resourcequota-controller", "persistentvolume-binder-controller", "persistentvolumeclaim-protection-controller", "taint-eviction-controller",
+		"persistentvolume-attach-detach-controller", "endpointslice-controller"))
+	w.create(pulseObjects()...)
+	return w
 }
 
 func (w *world) create(objects ...Object) {
@@ -109,26 +125,46 @@ func (w *world) setQuota(namespace string, hard corev1.ResourceList) {
 	testkit.Get(w.Client.CoreV1().ResourceQuotas(namespace).Patch(w.ctx, "quota", types.MergePatchType, patch, metav1.PatchOptions{}))
 }
 
-// cordon also sets the taint, as the node controller would.
+// cordon also sets the taint, where no node lifecycle controller does.
 func (w *world) cordon(node string) {
-	w.patchNode(node, `{"spec": {"unschedulable": true, "taints": [{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}]}}`)
+	if w.patchNode(node, `{"spec": {"unschedulable": true}}`); !w.mortal {
+		w.patchNode(node, `{"spec": {"taints": [{"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}]}}`)
+	}
+	w.awaitTaints(node, 1)
 }
 
 func (w *world) uncordon(node string) {
-	w.patchNode(node, `{"spec": {"unschedulable": null, "taints": null}}`)
+	if w.patchNode(node, `{"spec": {"unschedulable": null}}`); !w.mortal {
+		w.patchNode(node, `{"spec": {"taints": null}}`)
+	}
+	w.awaitTaints(node, 0)
+}
+
+func (w *world) taints(node string) int {
+	return len(testkit.Get(w.Client.CoreV1().Nodes().Get(w.ctx, node, metav1.GetOptions{})).Spec.Taints)
+}
+
+// awaitTaints waits for so many or more, or for none.
+func (w *world) awaitTaints(node string, least int) {
+	w.await(func() string {
+		if found := w.taints(node); found < least || least == 0 && found > 0 {
+			return "the taints of " + node
+		}
+		return ""
+	})
 }
 
 func (w *world) patchNode(node, patch string, subresource ...string) {
 	testkit.Get(w.Client.CoreV1().Nodes().Patch(w.ctx, node, types.MergePatchType, []byte(patch), metav1.PatchOptions{}, subresource...))
 }
 
-// exporter lists the cluster once, as with --nodes.fixed. A list, unlike a watch, cannot lag.
+// exporter lists the cluster once, as with --nodes.fixed unless it grows. A list, unlike a watch, cannot lag.
 func (w *world) exporter(moment string) *collector.Exporter {
 	if *keepIn != "" {
 		w.keep(moment, w.dump())
 	}
 	config := collector.DefaultConfig()
-	config.Kubeconfig, config.NodesFixed = w.Kubeconfig, true
+	config.Kubeconfig, config.NodesFixed = w.Kubeconfig, !w.grows
 	return w.load(config)
 }
 
@@ -144,7 +180,7 @@ func (w *world) dump() []byte {
 	for _, path := range []string{
 		"api/v1/namespaces", "api/v1/nodes", "api/v1/pods", "api/v1/persistentvolumes", "api/v1/persistentvolumeclaims", "api/v1/resourcequotas",
 		"apis/apps/v1/deployments", "apis/apps/v1/replicasets", "apis/apps/v1/statefulsets", "apis/apps/v1/daemonsets", "apis/apps/v1/controllerrevisions",
-		"apis/storage.k8s.io/v1/storageclasses", "apis/storage.k8s.io/v1/csinodes", "apis/policy/v1/poddisruptionbudgets",
+		"apis/storage.k8s.io/v1/storageclasses", "apis/storage.k8s.io/v1/csinodes", "apis/policy/v1/poddisruptionbudgets", "apis/batch/v1/jobs",
 	} {
 		dump.Write(testkit.Get(w.Client.CoreV1().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json").DoRaw(w.ctx)))
 	}

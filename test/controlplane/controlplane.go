@@ -2,6 +2,7 @@
 package controlplane
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -37,10 +39,12 @@ type Plane struct {
 	serverEnv []string
 	// realNodes says that real kubelets join, so nothing stands in for them.
 	realNodes bool
-	// mortalNodes says that the caller sends the heartbeats of nodes.
-	mortalNodes bool
-	apiServer   *Process
-	others      []*Process
+	// grace is how long the node lifecycle controller waits for a heartbeat. It is 0 if that controller does not run.
+	grace time.Duration
+	// unplugged holds the names of the nodes whose stand-in does nothing.
+	unplugged sync.Map
+	apiServer *Process
+	others    []*Process
 }
 
 // Start runs etcd and the API server, with their files in folder. Each NAME=value in serverEnv is set for them.
@@ -58,9 +62,9 @@ func StartForRealNodes(ctx context.Context, folder string) (*Plane, error) {
 	return launch(ctx, &Plane{folder: folder, etcd: "etcd", realNodes: true})
 }
 
-// StartWithMortalNodes is Start with the node lifecycle controller, which gives up on a node after ten seconds without a heartbeat.
-func StartWithMortalNodes(ctx context.Context, folder string) (*Plane, error) {
-	return launch(ctx, &Plane{folder: folder, etcd: "etcd", mortalNodes: true})
+// StartWithMortalNodes is Start with the node lifecycle controller, which gives up on a node that has been unplugged for so long.
+func StartWithMortalNodes(ctx context.Context, folder string, grace time.Duration, serverEnv ...string) (*Plane, error) {
+	return launch(ctx, &Plane{folder: folder, etcd: "etcd", grace: grace, serverEnv: serverEnv})
 }
 
 func launch(ctx context.Context, plane *Plane) (*Plane, error) {
@@ -131,6 +135,8 @@ func (p *Plane) StartAPIServer(ctx context.Context) (err error) {
 	disabled := "ServiceAccount,TaintNodesByCondition"
 	if p.realNodes {
 		disabled = ""
+	} else if p.grace > 0 {
+		disabled = "ServiceAccount"
 	}
 	p.apiServer, err = p.run("kube-apiserver",
 		"--etcd-servers", p.etcdURL, "--cert-dir", p.file("certificates"),
@@ -155,15 +161,14 @@ func (p *Plane) KillAPIServer() { p.apiServer.Kill() }
 // If controllers are named, the manager runs only those.
 func (p *Plane) StartControllers(ctx context.Context, only ...string) error {
 	common := []string{"--kubeconfig", p.Kubeconfig, "--leader-elect=false", "--secure-port=0", "--kube-api-qps=200", "--kube-api-burst=400"}
-	// The stand-in sends no heartbeats, so the lifecycle controller would mark every node dead.
-	manager := []string{"--controllers=*,-node-lifecycle-controller"}
+	manager := []string{"--controllers=" + cmp.Or(strings.Join(only, ","), "*")}
 	switch {
 	case p.realNodes:
 		manager = []string{"--root-ca-file=" + p.file("certificates/apiserver.crt")}
-	case p.mortalNodes:
-		manager = []string{"--node-monitor-period=1s", "--node-monitor-grace-period=10s"}
-	case len(only) > 0:
-		manager = []string{"--controllers=" + strings.Join(only, ",")}
+	case p.grace > 0:
+		manager = []string{manager[0] + ",node-lifecycle-controller", "--node-monitor-period=1s", "--node-monitor-grace-period=" + p.grace.String(), "--node-eviction-rate=100"}
+	default: // the stand-in then sends no heartbeats, so the lifecycle controller would mark every node dead
+		manager[0] += ",-node-lifecycle-controller"
 	}
 	for program, args := range map[string][]string{
 		"kube-scheduler":          common,
@@ -176,7 +181,7 @@ func (p *Plane) StartControllers(ctx context.Context, only ...string) error {
 		p.others = append(p.others, process)
 	}
 	if !p.realNodes {
-		go runKubelet(ctx, p.Client)
+		go runKubelet(ctx, p)
 	}
 	return nil
 }

@@ -1,50 +1,44 @@
 package controlplane
 
 import (
-	"slices"
+	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// disksOf returns the keys of a pod's claims whose volume attaches to one node at a time.
-func (k *kubelet) disksOf(pod *corev1.Pod) (keys []string) {
+type attachment struct{ volume, node string }
+
+// attachDisks stands in for a CSI driver, which attaches whatever the attach-detach controller asks for. It returns what is attached.
+func (k *kubelet) attachDisks(ctx context.Context) map[attachment]bool {
+	attached := map[attachment]bool{}
+	for _, item := range k.attachments.List() {
+		request := item.(*storagev1.VolumeAttachment)
+		if !request.Status.Attached {
+			request = request.DeepCopy()
+			request.Status.Attached = true
+			_, _ = k.Client.StorageV1().VolumeAttachments().UpdateStatus(ctx, request, metav1.UpdateOptions{})
+		} else if volume := request.Spec.Source.PersistentVolumeName; volume != nil {
+			attached[attachment{*volume, request.Spec.NodeName}] = true
+		}
+	}
+	return attached
+}
+
+func (k *kubelet) hasDisks(pod *corev1.Pod, attached map[attachment]bool) bool {
 	for _, mount := range pod.Spec.Volumes {
 		if mount.PersistentVolumeClaim == nil {
 			continue
 		}
-		key := pod.Namespace + "/" + mount.PersistentVolumeClaim.ClaimName
-		if claim := lookUp[corev1.PersistentVolumeClaim](k.claims, key); claim != nil {
-			volume := lookUp[corev1.PersistentVolume](k.volumes, claim.Spec.VolumeName)
-			if volume != nil && volume.Spec.CSI != nil && !slices.Contains(volume.Spec.AccessModes, corev1.ReadWriteMany) {
-				keys = append(keys, key)
-			}
+		claim := lookUp[corev1.PersistentVolumeClaim](k.claims, pod.Namespace+"/"+mount.PersistentVolumeClaim.ClaimName)
+		if claim == nil {
+			return false
 		}
-	}
-	return keys
-}
-
-// detachUnused keeps a disk on its node while a pod there wants it. A real
-// cluster takes a disk from a dark node after six minutes, and this does so at once.
-func (k *kubelet) detachUnused(pods []*corev1.Pod) {
-	kept := map[string]string{}
-	for _, pod := range pods {
-		for _, disk := range k.disksOf(pod) {
-			if k.attached[disk] == pod.Spec.NodeName {
-				kept[disk] = pod.Spec.NodeName
-			}
+		volume := lookUp[corev1.PersistentVolume](k.volumes, claim.Spec.VolumeName)
+		if volume == nil || (volume.Spec.CSI != nil || volume.Spec.AWSElasticBlockStore != nil) && !attached[attachment{volume.Name, pod.Spec.NodeName}] {
+			return false
 		}
-	}
-	k.attached = kept
-}
-
-// attach reports whether the pod's node could get all of its disks.
-func (k *kubelet) attach(pod *corev1.Pod) bool {
-	disks := k.disksOf(pod)
-	if slices.ContainsFunc(disks, func(disk string) bool { return k.attached[disk] != "" && k.attached[disk] != pod.Spec.NodeName }) {
-		return false
-	}
-	for _, disk := range disks {
-		k.attached[disk] = pod.Spec.NodeName
 	}
 	return true
 }

@@ -38,6 +38,9 @@ func Plant(ctx context.Context, client kubernetes.Interface, objects []fixture.O
 
 // Create creates an object and returns it as stored.
 func Create(ctx context.Context, client kubernetes.Interface, object fixture.Object) (fixture.Object, error) {
+	if node, isNode := object.(*corev1.Node); isNode {
+		metav1.SetMetaDataAnnotation(&node.ObjectMeta, attachedByController, "true")
+	}
 	kind := object.GetObjectKind().GroupVersionKind()
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	group := map[string]rest.Interface{

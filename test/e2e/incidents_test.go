@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -34,29 +33,21 @@ var brisk = pace{"2s", func(config string) string {
 // mortal is a control plane of its own, whose node lifecycle controller notices a node that sends no heartbeat.
 type mortal struct {
 	*controlplane.Plane
-	t         *testing.T
-	unplugged sync.Map
+	t *testing.T
 }
 
 func newMortal(t *testing.T, zones map[string]string) *mortal {
-	m := &mortal{Plane: testkit.Get(controlplane.StartWithMortalNodes(t.Context(), t.TempDir())), t: t}
+	m := &mortal{Plane: testkit.Get(controlplane.StartWithMortalNodes(t.Context(), t.TempDir(), 10*time.Second)), t: t}
 	t.Cleanup(m.Stop)
 	testkit.Must(m.StartControllers(t.Context()))
 	for name, zone := range zones {
 		m.create((&Cluster{}).Node(name, zone))
 	}
-	go wait.UntilWithContext(t.Context(), func(ctx context.Context) {
-		for name := range zones {
-			if _, off := m.unplugged.Load(name); !off { // one that fails is followed by the next
-				_, _ = m.Client.CoreV1().Nodes().PatchStatus(ctx, name, readySince("lastHeartbeatTime"))
-			}
-		}
-	}, time.Second)
 	return m
 }
 
-func readySince(field string) []byte {
-	return fmt.Appendf(nil, `{"status": {"conditions": [{"type": "Ready", "status": "True", %q: %q}]}}`, field, time.Now().UTC().Format(time.RFC3339))
+func readyNow() []byte {
+	return fmt.Appendf(nil, `{"status": {"conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": %q}]}}`, time.Now().UTC().Format(time.RFC3339))
 }
 
 func (m *mortal) create(object Object) {
@@ -72,14 +63,14 @@ func (m *mortal) deploy(name, node string) {
 
 // revive plugs a node in, and reports its pods Ready as its kubelet would.
 func (m *mortal) revive(node, exceptApp string) {
-	m.unplugged.Delete(node)
+	m.Plug(node)
 	testkit.Must(wait.PollUntilContextTimeout(m.t.Context(), time.Second, patience, false, func(ctx context.Context) (bool, error) {
 		found, err := m.Client.CoreV1().Nodes().Get(ctx, node, metav1.GetOptions{})
 		return err == nil && len(found.Spec.Taints) == 0, err
 	}))
 	for _, pod := range testkit.Get(m.Client.CoreV1().Pods("").List(m.t.Context(), metav1.ListOptions{FieldSelector: "status.phase=Running,spec.nodeName=" + node})).Items {
 		if pod.Labels["app"] != exceptApp {
-			testkit.Get(m.Client.CoreV1().Pods(pod.Namespace).Patch(m.t.Context(), pod.Name, types.StrategicMergePatchType, readySince("lastTransitionTime"), metav1.PatchOptions{}, "status"))
+			testkit.Get(m.Client.CoreV1().Pods(pod.Namespace).Patch(m.t.Context(), pod.Name, types.StrategicMergePatchType, readyNow(), metav1.PatchOptions{}, "status"))
 		}
 	}
 }
@@ -130,8 +121,8 @@ func TestADeadNodeIsOneIncidentFromStartToEnd(t *testing.T) {
 		}
 	}
 
-	m.unplugged.Store("a1", true)
-	m.unplugged.Store("b1", true)
+	m.Unplug("a1")
+	m.Unplug("b1")
 	each(8, "a1", "firing")
 	assertContains(t, p.await(incident("a1", 0, "firing")).Annotations["description"], "Node a1 is not Ready", "stopped posting")
 	byWorkload.await(`alertname="WorkloadIncident",workload="alone",status="firing"`)
@@ -147,7 +138,7 @@ func TestADeadNodeIsOneIncidentFromStartToEnd(t *testing.T) {
 	shards[0].await(func() error { return shards[0].answers("/-/ready", http.StatusOK) })
 	p.assertNever(`culprit="a1",status="resolved"`)
 
-	m.unplugged.Store("a2", true)
+	m.Unplug("a2")
 	each(10, "a", "firing")
 	each(10, "a1", "resolved")
 

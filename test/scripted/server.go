@@ -159,5 +159,6 @@ func (c change) matches(request Request) bool {
 		return false
 	}
 	eventType, _ := c.object.Object["type"].(string)
-	return fields.ParseSelectorOrDie(request.FieldSelector).Matches(fields.Set{metav1.ObjectNameField: c.object.GetName(), "type": eventType})
+	reason, _ := c.object.Object["reason"].(string)
+	return fields.ParseSelectorOrDie(request.FieldSelector).Matches(fields.Set{metav1.ObjectNameField: c.object.GetName(), "type": eventType, "reason": reason})
 }

@@ -22,6 +22,7 @@ var goTools = map[string]goTool{
 	"amtool":             {module: "prometheus", mainPackage: "github.com/prometheus/alertmanager/cmd/amtool"},
 	"etcd":               {module: "etcd", mainPackage: "go.etcd.io/etcd/server/v3"},
 	"kube-state-metrics": {module: "peer", mainPackage: "k8s.io/kube-state-metrics/v2", toolchain: "go1.27.3"},
+	"karpenter":          {module: "karpenter", mainPackage: "sigs.k8s.io/karpenter/kwok", toolchain: "go1.27.3"},
 }
 
 // OldEtcd names an etcd that cannot report a watch's progress, so that an API server on it streams no lists.

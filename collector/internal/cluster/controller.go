@@ -189,13 +189,17 @@ type Job struct {
 	LastSuccessBegan Time
 	ActiveDeadline   Seconds // 0 if unset
 	FinishedPods     int32
-	Outcome          Outcome
-	Suspended        bool
-	ManagedAway      bool // another controller runs it, perhaps in another cluster
+	// Retries is how many pods it can still lose to an eviction without failing.
+	Retries     int32
+	Outcome     Outcome
+	Suspended   bool
+	ManagedAway bool // another controller runs it, perhaps in another cluster
 	// Gang is set for an Indexed Job that is meant to run all of its completions at once, until one has succeeded.
 	Gang bool
 	// AwaitsTermination is set if a pod is replaced only once it has ended.
 	AwaitsTermination bool
+	// FailsByPolicy is set if it has no retry because its podFailurePolicy says so.
+	FailsByPolicy bool
 }
 
 // IndexRange is some completion indexes of a Job, both ends included.

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// EventTopic is what a Warning Event is about. Only the newest is kept for each object and topic.
+// EventTopic is what an Event is about. Only the newest is kept for each object and topic.
 type EventTopic string
 
 // The topics. Events about anything else are dropped.
@@ -23,12 +23,24 @@ const (
 	EventCreate         EventTopic = "create"
 	EventProvision      EventTopic = "provision"
 	EventVolumeResize   EventTopic = "resize"
+	EventNominated      EventTopic = "nominated"
+	EventNoNodeClaim    EventTopic = "no-nodeclaim"
+	EventScaleUp        EventTopic = "scale-up"
+	EventNoScaleUp      EventTopic = "no-scale-up"
 )
+
+// NormalEvents has the reason of each Normal Event that is kept, by its topic. All others are Warnings.
+var NormalEvents = map[EventTopic]string{EventNominated: "Nominated", EventScaleUp: "TriggeredScaleUp", EventNoScaleUp: "NotTriggerScaleUp"}
+
+// TopicOf returns the topic in an Event's key.
+func TopicOf(key Key) EventTopic {
+	return EventTopic(key.Name[strings.LastIndexByte(key.Name, '/')+1:])
+}
 
 // Garbled is the topic of a probe's failures in which the port answered in another protocol. Its other failures must not displace those.
 func (t EventTopic) Garbled() EventTopic { return t + "-garbled" }
 
-// Event is the newest Warning Event about one object and topic.
+// Event is the newest Event about one object and topic.
 type Event struct {
 	Key
 	// Subject is the image of a failed pull, and otherwise the container. It may be unknown.

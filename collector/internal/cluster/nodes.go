@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Nodes is the nodes of a snapshot, sorted by name and indexed by label.
+// Nodes is the nodes of a snapshot, sorted by name and indexed by label. Those that a simulation adds come last.
 type Nodes struct {
 	List []*Node
 	// NewestMinor is the newest kubelet's minor version, or 0 if none is known.
@@ -66,6 +66,13 @@ func (n *Nodes) Of(nodes []int32) NodeSet {
 		set.Add(node)
 	}
 	return set
+}
+
+// Widened returns a copy of a set that was made before some of the nodes were added.
+func (n *Nodes) Widened(set NodeSet) NodeSet {
+	wide := n.None()
+	copy(wide, set)
+	return wide
 }
 
 // Names returns the names of a set's first nodes, as many as limit.

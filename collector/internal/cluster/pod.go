@@ -7,6 +7,9 @@ const (
 	LabelTemplateGeneration = "pod-template-generation"
 )
 
+// AnnotationDoNotDisrupt on a pod keeps Karpenter from evicting it.
+const AnnotationDoNotDisrupt = "karpenter.sh/do-not-disrupt"
+
 // Phase is a pod's phase, with Succeeded and Failed as one.
 type Phase uint8
 
@@ -33,6 +36,8 @@ type Pod struct {
 	Deleted      Time // deletionTimestamp: the end of the grace period
 	Finished     Time
 	ReadyChanged Time
+	// KeptUntil is when its annotation lets Karpenter evict it.
+	KeptUntil Time
 
 	Phase  Phase
 	Ready  bool

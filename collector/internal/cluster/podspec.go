@@ -46,6 +46,10 @@ type Placement struct {
 	HostNetwork bool
 	// HasDeadline is set with activeDeadlineSeconds, by which quotas select pods.
 	HasDeadline bool
+	// EmptyDir is set if it has a volume whose data goes with the pod.
+	EmptyDir bool
+	// NeedsFeature is set if only a node that declares some feature may have it.
+	NeedsFeature bool
 	// Truncated is set if terms were left out for being over a limit.
 	Truncated bool
 }

@@ -2,8 +2,8 @@ package cluster
 
 import corev1 "k8s.io/api/core/v1"
 
-// DisruptionBudget is a PodDisruptionBudget's record. Its status is not kept,
-// since simulations and manifests need the counts worked out anyway.
+// DisruptionBudget is a PodDisruptionBudget's record. Its counts are not kept,
+// since simulations and manifests need them worked out anyway.
 type DisruptionBudget struct {
 	Key
 	Selector Selector
@@ -11,6 +11,8 @@ type DisruptionBudget struct {
 	MinAvailable, MaxUnavailable *Budget
 	// EvictsUnhealthy is set under unhealthyPodEvictionPolicy: AlwaysAllow.
 	EvictsUnhealthy bool
+	// SyncFailed is set while its controller cannot count its pods, and so allows no eviction.
+	SyncFailed bool
 }
 
 // Quota is a ResourceQuota's record.

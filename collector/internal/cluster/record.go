@@ -84,6 +84,7 @@ type Node struct {
 	NotReady      *Message
 	Ready         bool
 	Unschedulable bool
+	Deleting      bool
 }
 
 // Taints are a node's NoSchedule and NoExecute taints, shared between nodes.

@@ -35,6 +35,9 @@ type Snapshot struct {
 	// Autoscalers are by their target.
 	Autoscalers map[ID]*Autoscaler
 
+	// everyPod has the finished ones too.
+	everyPod         []*Pod
+	finished         map[Key][]*Pod
 	events           []*Event
 	eventsByKey      map[Key]*Event
 	audiences        map[string]audiences
@@ -60,6 +63,7 @@ func (s *Store) Snapshot(known KindSet, groupKeys ...string) *Snapshot {
 		Budgets:     byNamespace(copied.budgets),
 		Quotas:      byNamespace(copied.quotas),
 		events:      copied.events,
+		everyPod:    copied.pods,
 		Services:    byNamespace(copied.services),
 		Autoscalers: byTarget(copied.autoscalers),
 		revisions:   copied.revisions,
@@ -67,6 +71,26 @@ func (s *Store) Snapshot(known KindSet, groupKeys ...string) *Snapshot {
 	}
 	joinOwners(snapshot, &copied, groupKeys)
 	return snapshot
+}
+
+// FinishedPodsOf returns the pods of a Job that have finished and still exist.
+func (s *Snapshot) FinishedPodsOf(job Key) []*Pod {
+	if s.finished == nil {
+		s.finished = map[Key][]*Pod{}
+		for _, pod := range s.everyPod {
+			if pod.Phase == PhaseFinished && pod.Owner.Is(KindJob) {
+				s.finished[pod.Owner.Key] = append(s.finished[pod.Owner.Key], pod)
+			}
+		}
+	}
+	return s.finished[job]
+}
+
+// WithNodes returns a snapshot that shares everything, and has more nodes after its own.
+func (s *Snapshot) WithNodes(more []*Node, csiNodes []*CSINode) *Snapshot {
+	grown := *s
+	grown.Nodes, grown.CSINodes = newNodes(slices.Concat(s.Nodes.List, more)), slices.Concat(s.CSINodes, csiNodes)
+	return &grown
 }
 
 func byKey[R Record](records []R) map[Key]R {

@@ -64,6 +64,11 @@ func (w *Workload) Is(kind Kind) bool {
 	return w != nil && w.Controller != nil && w.Controller.Kind == kind
 }
 
+// StaysOnItsNodes reports whether its pods come and go with their nodes, so that no drain evicts them.
+func (w *Workload) StaysOnItsNodes() bool {
+	return w.Type == KindDaemonSet.Type() || w.Type == TypeStaticPod
+}
+
 // History is what is known of a controller's former pods.
 type History struct {
 	// Memory is what a watching exporter saw. Its Failed also holds the failed pods that still exist.
@@ -84,6 +89,14 @@ type PodInfo struct {
 	Node   int32 // index into Snapshot.Nodes, or NoNode
 	// Gone is set while a simulation has taken the pod away.
 	Gone bool
+}
+
+// Job returns nil unless the pod's own controller is a Job.
+func (m *PodInfo) Job() *Job {
+	if m.Parent == nil {
+		return nil
+	}
+	return m.Parent.Job
 }
 
 // Holder names the pod's workload, the pod itself if it has none, or its direct controller if the rest is unknown.

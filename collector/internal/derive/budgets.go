@@ -1,10 +1,12 @@
 package derive
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
 // Budget is a PodDisruptionBudget with its counts, worked out as the disruption controller does.
@@ -15,8 +17,12 @@ type Budget struct {
 	Expected, Required, Healthy int
 	// AtFullHealth is what Healthy would be if every workload had all of its pods.
 	AtFullHealth int
-	// Unscalable is set if it needs a replica count from a Job or a DaemonSet. The controller then allows no eviction.
+	// Unscalable is set if it needs a replica count from a Job or a DaemonSet, or if its controller says that it fails. That allows no eviction.
 	Unscalable bool
+	// WithoutScale is the first of those Jobs and DaemonSets, if it is known.
+	WithoutScale *cluster.Workload
+	// FinishedOn is set if all that makes it fail is the finished pods of Jobs, and holds their nodes.
+	FinishedOn []int32
 	// Uncounted is set if AtFullHealth is only the pods that exist, since nothing says how many a workload wants.
 	Uncounted bool
 
@@ -46,6 +52,51 @@ func MayEvict(pod *cluster.PodInfo, budgets []*Budget) bool {
 		return true
 	}
 	return budget.allows(budget.Healthy)
+}
+
+// NewGuard counts what the scheduler would take from each budget, were it to preempt the pods that it asks about.
+func (v *View) NewGuard() placement.Guard {
+	var taken map[*Budget]int
+	return func(pod *cluster.PodInfo) bool {
+		budgets := BudgetsOf(v, pod)
+		if len(budgets) != 1 {
+			return len(budgets) > 1
+		}
+		if taken == nil {
+			taken = map[*Budget]int{}
+		}
+		taken[budgets[0]]++
+		return !budgets[0].allows(budgets[0].Healthy - taken[budgets[0]] + 1)
+	}
+}
+
+// noteUnscalable seeks the pods by their templates, since a finished pod's labels are not kept.
+func (b *Budget) noteUnscalable(v *View) {
+	first, _ := slices.BinarySearchFunc(v.Workloads, b.Namespace, func(workload *cluster.Workload, namespace string) int {
+		return strings.Compare(workload.Namespace, namespace)
+	})
+	note := func(workload *cluster.Workload, controller *cluster.Controller) {
+		if controller == nil || controller.Kind != cluster.KindJob && controller.Kind != cluster.KindDaemonSet ||
+			controller.Template == nil || !b.Selector.Matches(*controller.Template.Labels) {
+			return
+		}
+		b.WithoutScale = cmp.Or(b.WithoutScale, workload)
+		if !b.Unscalable {
+			for _, pod := range v.FinishedPodsOf(controller.Key) {
+				b.FinishedOn = append(b.FinishedOn, v.Nodes.Index(pod.NodeName))
+			}
+		}
+	}
+	for _, workload := range v.Workloads[first:] {
+		if workload.Namespace != b.Namespace {
+			break
+		}
+		note(workload, workload.Controller)
+		for _, child := range workload.Children {
+			note(workload, child)
+		}
+	}
+	b.Unscalable = true
 }
 
 // budgetIndex holds the budgets of a namespace.
@@ -127,6 +178,9 @@ func countBudget(v *View, budget *Budget) {
 	default:
 		budget.Expected, budget.Required, budget.Unscalable = max(pods, budget.AtFullHealth), int(minimum.Value), false
 	}
+	if budget.Unscalable || record.SyncFailed {
+		budget.noteUnscalable(v)
+	}
 }
 
 func (b *Budget) addWorkload(workload *cluster.Workload, matched int) {
@@ -146,60 +200,4 @@ func (b *Budget) addWorkload(workload *cluster.Workload, matched int) {
 		}
 		b.AtFullHealth += desired
 	}
-}
-
-// Drain is what a workload's budgets do to the draining of its nodes.
-type Drain struct {
-	// Blocked holds the pods on cordoned nodes that may not be evicted, oldest first, and BlockedBy the budgets of the first.
-	Blocked   []*cluster.PodInfo
-	BlockedBy []*Budget
-	// Strict holds a budget that allows no eviction even at full health, or the several that cover one pod.
-	Strict []*Budget
-}
-
-// Drained reports whether a drain evicts the workload's pods.
-func Drained(workload *cluster.Workload) bool {
-	return workload.Type != cluster.KindDaemonSet.Type() && workload.Type != cluster.TypeStaticPod
-}
-
-// movedByOperator reports whether the budget guards a CloudNativePG primary, whose role its operator gives to a replica when the node is cordoned.
-func movedByOperator(budget *Budget, workload *cluster.Workload) bool {
-	has := func(accept func(cluster.Requirement) bool) bool { return slices.ContainsFunc(budget.Selector, accept) }
-	return len(workload.Pods) > 1 && has(func(term cluster.Requirement) bool { return term.Key == "cnpg.io/cluster" }) &&
-		has(func(term cluster.Requirement) bool {
-			return (term.Key == "cnpg.io/instanceRole" || term.Key == "role") && slices.Equal(term.Values, []string{"primary"})
-		})
-}
-
-// DrainOf returns nil for a workload that stands in the way of no drain.
-func DrainOf(v *View, workload *cluster.Workload) *Drain {
-	if len(v.Budgets[workload.Namespace]) == 0 || workload.Partial || workload.Incomplete || !Drained(workload) {
-		return nil
-	}
-	var drain Drain
-	consider := func(budgets []*Budget) {
-		strict := len(budgets) > 1 || len(budgets) == 1 && budgets[0].Strict() && !movedByOperator(budgets[0], workload)
-		if strict && (drain.Strict == nil || budgets[0].Name < drain.Strict[0].Name) {
-			drain.Strict = budgets
-		}
-	}
-	var budgets []*Budget
-	for i, pod := range workload.Pods {
-		if i == 0 || pod.Labels != workload.Pods[i-1].Labels {
-			budgets = BudgetsOf(v, pod)
-		}
-		if !pod.Terminating() {
-			consider(budgets)
-		}
-		if v.Placement.CordonedNodes().Has(pod.Node) && !MayEvict(pod, budgets) {
-			drain.Blocked = append(drain.Blocked, pod)
-		}
-	}
-	if len(drain.Blocked)+len(drain.Strict) == 0 {
-		return nil
-	}
-	if slices.SortFunc(drain.Blocked, cluster.CompareAge); len(drain.Blocked) > 0 {
-		drain.BlockedBy = BudgetsOf(v, drain.Blocked[0])
-	}
-	return new(drain)
 }

@@ -95,7 +95,7 @@ func CauseOf(v *View, pod *cluster.PodInfo) cluster.Cause {
 		return unplacedCause(v, pod)
 	case v.Watched && !v.knows(cluster.KindNode):
 		return cluster.CauseUnknown
-	case onDeadNode(v, pod):
+	case onDeadNode(v, pod) && !onBootingNode(v, pod):
 		return cluster.CauseNodeNotReady
 	case pod.Terminating():
 		return cluster.CauseTerminating
@@ -111,6 +111,14 @@ func CauseOf(v *View, pod *cluster.PodInfo) cluster.Cause {
 
 func onDeadNode(v *View, pod *cluster.PodInfo) bool {
 	return pod.Placed() && !v.Nodes.Ready.Has(pod.Node) && (pod.Node != cluster.NoNode || knowsEveryNode(v))
+}
+
+// bootTime is how long a new node may take to turn Ready. Its daemons are placed on it before that.
+const bootTime cluster.Seconds = 5 * 60
+
+func onBootingNode(v *View, pod *cluster.PodInfo) bool {
+	starts := pod.Phase == cluster.PhasePending || pod.Owner.Is(cluster.KindDaemonSet) && !pod.HasServed()
+	return starts && pod.Node != cluster.NoNode && v.Now < v.Nodes.List[pod.Node].Created.Add(bootTime)
 }
 
 // knowsEveryNode is false if a dump lacks the node of some pod. Nothing is known of such a node, not even that it is gone.

@@ -12,6 +12,7 @@ import (
 // outages holds what many victims ask about, so that it is worked out once for each view.
 type outages struct {
 	darkZones []bool
+	unevicted cluster.NodeSet
 	dns       *DNSOutage
 	dnsKnown  bool
 	backends  map[cluster.Key]*cluster.Workload

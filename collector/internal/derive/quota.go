@@ -25,7 +25,7 @@ func QuotaLimits(v *View, namespace string) (limits []QuotaLimit) {
 			limit := QuotaLimit{Quota: quota, Resource: hard.Name, Hard: hard.Value, Left: hard.Value - quota.Used.Get(hard.Name)}
 			if len(quota.Used) == 0 { // its controller has not counted yet
 				v.Placement.VisitMatching(namespace, nil, func(pod *cluster.PodInfo) {
-					if CountsForQuota(v, pod) {
+					if limit.Counts(v, pod) {
 						limit.Left -= limit.Cost(&pod.PodSpec)
 					}
 				})
@@ -73,9 +73,12 @@ func quotaStillRefuses(v *View, namespace string, refusal *cluster.Message) bool
 	return false
 }
 
-// CountsForQuota is false once a terminating pod has outlived its grace period.
-func CountsForQuota(v *View, pod *cluster.PodInfo) bool {
-	return !pod.Terminating() || v.Now <= pod.Deleted
+// CountsObjects reports whether the limit counts a pod for as long as its object exists.
+func (l *QuotaLimit) CountsObjects() bool { return l.Resource == "count/pods" }
+
+// Counts reports whether the limit counts a pod that exists. Most give one up once it has outlived its grace period.
+func (l *QuotaLimit) Counts(v *View, pod *cluster.PodInfo) bool {
+	return l.CountsObjects() || !pod.Terminating() || v.Now <= pod.Deleted
 }
 
 // Cost returns what one pod takes of the limit.
@@ -85,7 +88,7 @@ func (l *QuotaLimit) Cost(spec *cluster.PodSpec) int64 {
 			return 0
 		}
 	}
-	if l.Resource == cluster.ResourcePods || l.Resource == "count/pods" {
+	if l.Resource == cluster.ResourcePods || l.CountsObjects() {
 		return 1
 	}
 	if name, isLimit := strings.CutPrefix(l.Resource, "limits."); isLimit {

@@ -186,7 +186,7 @@ func starting(w Writer, pod *cluster.PodInfo) Finding {
 	if disk, held := w.view.Placement.DiskHeld(pod); held {
 		return Finding{
 			Evidence: "Pod " + pod.Name + " cannot start on node " + pod.NodeName + ": " + w.Clause(disk) + ".",
-			Remedy:   "Stop the pod that has the disk, or run both on one node. Pods on several nodes need a ReadWriteMany volume.",
+			Remedy:   choose(w.view.Nodes.Ready.Has(disk.Holder.Node), "Stop the pod that has the disk, or run both on one node. Pods on several nodes need a ReadWriteMany volume.", outOfService(disk.Holder.NodeName)),
 		}
 	}
 	container := firstContainer(pod.Pod, func(container *cluster.Container) bool { return !container.Ready })

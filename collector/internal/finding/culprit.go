@@ -20,6 +20,7 @@ type Culprit struct {
 	how blame
 	// Each of these is set only where the words need it.
 	message  *cluster.Message
+	answer   *derive.Answer
 	workload *cluster.Workload
 	victim   *cluster.PodInfo
 	// subject is the resource that is lacking, the registry that denies access, or the claim that has no volume.
@@ -310,12 +311,12 @@ func culpritOfShortage(v *derive.View, workload *cluster.Workload, pod *cluster.
 	}
 	if holder := v.Placement.OutrankedBy(pod, lacks, nodes); holder != nil {
 		culprit := culpritWorkload(outranks, holder)
-		culprit.subject = lacks.Name
+		culprit.subject, culprit.answer = lacks.Name, derive.AnswerFor(v, pod)
 		return culprit
 	}
 	// Then the cluster's size is not what is wrong, and the pod's own finding has the remedy.
-	if !newNodeFor(v, pod).helps || v.Placement.ResizeInTheWay(pod) != nil {
+	if !wouldHelp(v, pod).helps || v.Placement.ResizeInTheWay(pod) != nil {
 		return nil
 	}
-	return &Culprit{Kind: cluster.CulpritCapacity, Name: lacks.Name}
+	return &Culprit{Kind: cluster.CulpritCapacity, Name: lacks.Name, answer: derive.AnswerFor(v, pod)}
 }

@@ -252,7 +252,7 @@ func TestTheFaultThatMattersNow(t *testing.T) {
 			node(c, "a").Status.Conditions[0] = corev1.NodeCondition{Type: corev1.NodeReady, Status: corev1.ConditionFalse, Message: "[container runtime is down, PLEG is not healthy: 3m]"}
 			c.Deployment("shop/web", 1).On("a").Unready(minute)
 		}, []string{"container runtime is down", "restart its container runtime"}},
-		"a disk that can move":  {stateful(func(c *Cluster) { killed(c, "a"); c.Disk("shop/data-web-0") }), []string{"kubectl delete node a"}},
+		"a disk that can move":  {stateful(func(c *Cluster) { killed(c, "a"); c.Disk("shop/data-web-0") }), []string{"kubectl taint node a node.kubernetes.io/out-of-service"}},
 		"a local disk":          {stateful(func(c *Cluster) { killed(c, "a"); c.BoundClaim("shop/data-web-0", "a") }), []string{"No other node", "!delete"}},
 		"a disk in a dark zone": {stateful(func(c *Cluster) { darkZone(c); zonalClaim(c, "shop/data-web-0") }), []string{"Every node in zone zone-a", "!delete"}},
 	} {

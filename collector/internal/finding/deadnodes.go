@@ -2,6 +2,7 @@ package finding
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -53,16 +54,26 @@ func deadNodeRemedy(w Writer, pod *cluster.PodInfo) string {
 		return repair + " If the machine is gone for good, remove it from the cluster."
 	case !canMove:
 		return repair + " No other node that is Ready could take the pod."
+	case slices.ContainsFunc(w.view.Placement.ClaimsOf(pod), placement.Claim.Exclusive):
+		return repair + " " + outOfService(pod.NodeName)
 	case pod.Owner.Is(cluster.KindStatefulSet):
 		return repair + " A StatefulSet does not replace a pod that may still be running, so if the machine is off for good, delete the node: kubectl delete node " + pod.NodeName
 	case pod.Owner == nil:
 		return repair + " Nothing replaces a pod that has no controller."
 	case placement.StaysOnLostNode(pod):
 		return repair + " The pod tolerates its loss, so it is replaced only if you delete the node or the pod."
+	case pod.Job() != nil && pod.Job().AwaitsTermination:
+		return repair + " Its Job replaces only a pod that has ended, so if the machine is off for good, delete the node: kubectl delete node " + pod.NodeName
+	case !pod.Terminating() && derive.EvictionsHalted(w.view, pod.Node):
+		return repair + " Kubernetes evicts no pod while so many nodes are down. If the machine is off for good, delete the node: kubectl delete node " + pod.NodeName
 	case pod.Terminating():
 		return repair + " Kubernetes has given the pod up."
 	}
 	return repair + " Kubernetes replaces the pod five minutes after the node is lost, or at once if you delete the node."
+}
+
+func outOfService(node string) string {
+	return "The disk stays attached for as long as the old pod exists. Once the machine is known to be off: kubectl taint node " + node + " " + corev1.TaintNodeOutOfService + "=nodeshutdown:NoExecute"
 }
 
 // spreadsOverZones holds if the scheduler would keep the pod's place in its zone, even once that is dark.
@@ -80,8 +91,7 @@ func withReplacement(w Writer, death Finding, workload *cluster.Workload, pod *d
 	replacement, repair := w.Pod(workload, pod), "Repair node "+death.Node
 	death.Evidence, death.Detail = sentences(death.Evidence, replacement.Evidence), sentences(death.Detail, replacement.Detail)
 	death.Remedy = repair + ". If that takes long: " + replacement.Remedy
-	if pod.Cause == cluster.CauseNoEligibleNode {
-		node := newNodeFor(w.view, pod.PodInfo)
+	if node := newNodeFor(w.view, pod.PodInfo); pod.Cause == cluster.CauseNoEligibleNode && !node.answered {
 		death.Remedy = sentences(repair+node.or(", or add a node"+node.in+" that the pods can use.", "."), node.whyNot)
 	}
 	return death

@@ -5,14 +5,28 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
+	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
 func drainFinding(w Writer, drain *derive.Drain) Finding {
 	if len(drain.Blocked) == 0 {
 		return eviction(w, choose(drain.Strict[0].Uncounted, "Its pods cannot be evicted", "Its pods could never be evicted"), drain.Strict)
 	}
-	return blockedPod(w, drain.Blocked[0], "the cordoned node "+drain.Blocked[0].NodeName, drain.BlockedBy)
+	pod := drain.Blocked[0]
+	node := "the cordoned node " + pod.NodeName
+	if drainer := w.view.Placement.DrainerOf(pod.Node); drainer != placement.ByCordon {
+		node = "node " + pod.NodeName + ", which " + choose(drainer == placement.ByDeletion, "is being deleted", drainers[drainer]+" is draining")
+	}
+	if len(drain.BlockedBy) > 0 {
+		return blockedPod(w, pod, node, drain.BlockedBy)
+	}
+	return Finding{
+		Cause: "DoNotDisrupt", Pod: pod.Name, Node: pod.NodeName, Evidence: notEvicted(pod, node) + ": it has the annotation " + cluster.AnnotationDoNotDisrupt + ".",
+		Remedy: "Once the pod may move, take the annotation off: " + kubectl(pod.Namespace, "annotate pod", pod.Name, cluster.AnnotationDoNotDisrupt+"-"),
+	}
 }
+
+var drainers = map[placement.Drainer]string{placement.ByKarpenter: "Karpenter", placement.ByClusterAutoscaler: "cluster-autoscaler"}
 
 func notEvicted(pod *cluster.PodInfo, node string) string {
 	return "Pod " + pod.Name + " cannot be evicted from " + node
@@ -20,7 +34,7 @@ func notEvicted(pod *cluster.PodInfo, node string) string {
 
 func blockedPod(w Writer, pod *cluster.PodInfo, node string, budgets []*derive.Budget) Finding {
 	found := eviction(w, notEvicted(pod, node), budgets)
-	if !pod.Ready && len(budgets) == 1 {
+	if !pod.Ready && len(budgets) == 1 && !budgets[0].SyncFailed {
 		found.Remedy = "The pod is not Ready, so set unhealthyPodEvictionPolicy: AlwaysAllow on the budget, or mend the pod."
 	}
 	found.Pod, found.Node = pod.Name, pod.NodeName
@@ -46,8 +60,7 @@ func eviction(w Writer, statement string, budgets []*derive.Budget) Finding {
 	})}
 	switch {
 	case budget.Unscalable:
-		found.Evidence, found.Detail = subject+", which Kubernetes cannot work out for the pods of a Job or a DaemonSet.", ""
-		found.Remedy = "Give the budget a whole number as minAvailable, or narrow its selector."
+		found = unscalable(subject, budget)
 	case budget.Strict() && budget.Uncounted:
 		found.Evidence = subject + ", which allows no eviction with the pods that exist. Whether some are missing is not known."
 		found.Remedy = "Bring back any pod that is missing, or else loosen the budget. The exporter can tell which if --custom-workload names this kind."
@@ -60,6 +73,21 @@ func eviction(w Writer, statement string, budgets []*derive.Budget) Finding {
 	default:
 		found.Cause, found.Evidence = "BudgetUsedUp", subject+", and unavailable pods have used that up."
 		found.Remedy = "Get the unavailable pods running, and the drain goes on by itself."
+	}
+	return found
+}
+
+func unscalable(subject string, budget *derive.Budget) Finding {
+	found := Finding{
+		Cause: "BudgetTooStrict", Evidence: subject + ", which Kubernetes cannot work out for the pods of a Job or a DaemonSet.",
+		Remedy: "Give the budget a whole number as minAvailable, or narrow its selector.",
+	}
+	if holder := budget.WithoutScale; holder != nil {
+		found.Evidence = subject + ", which Kubernetes cannot work out, since it also selects the pods of " + holder.String() + ", which has no scale."
+		found.Remedy = sentences(found.Remedy, choose(holder.HasJobs(), "Pods that have finished count too, so deleting a finished Job may be enough.", ""))
+	} else if budget.SyncFailed {
+		found.Evidence = subject + ", and its controller reports SyncFailed, which allows no eviction."
+		found.Remedy = "Narrow its selector to pods whose controller has a scale. Its condition names the one that has none: " + kubectl(budget.Namespace, "get pdb", budget.Name, "-o yaml")
 	}
 	return found
 }

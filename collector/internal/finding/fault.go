@@ -89,7 +89,7 @@ func replacesLostPods(workload *cluster.Workload) bool {
 
 // isHistory reports whether a pod died with its node, and its controller has given it up.
 func isHistory(workload *cluster.Workload, pod *derive.UnavailablePod) bool {
-	awaited := pod.Parent != nil && pod.Parent.Job != nil && pod.Parent.Job.AwaitsTermination
+	awaited := pod.Job() != nil && pod.Job().AwaitsTermination
 	return pod.Cause == cluster.CauseNodeNotReady && pod.Terminating() && replacesLostPods(workload) && !awaited
 }
 

@@ -40,7 +40,7 @@ func withCulprit(found Finding) Finding {
 	case isRefusedByRegistry:
 		sentence = "Its pull secret is " + culprit.Name + "."
 	case outranks:
-		sentence, found.Remedy = capitalised(workload.String())+" holds that room with pods of higher priority.", outrankedRemedy(workload)
+		sentence, found.Remedy = capitalised(workload.String())+" holds that room with pods of higher priority.", outrankedRemedy(culprit)
 	case servesWebhook:
 		sentence = capitalised(workload.String()) + " serves that webhook and has no available pod."
 	case servesDNS:
@@ -56,8 +56,17 @@ func describe(workload *cluster.Workload) string {
 	return kubectl(workload.Namespace, "describe", workload.Type, workload.Name)
 }
 
-func outrankedRemedy(holder *cluster.Workload) string {
-	return "Add nodes, or scale " + holder.Name + " down or lower its priority: " + describe(holder)
+func outrankedRemedy(culprit *Culprit) string {
+	return choose(culprit.answer == nil, "Add nodes, or scale ", "Scale ") + culprit.workload.Name + " down or lower its priority: " + describe(culprit.workload)
+}
+
+func blameCapacity(culprit *Culprit) (evidence, remedy string) {
+	evidence = "No node has enough " + choose(culprit.Name == cluster.ResourcePods, "places for pods", culprit.Name) + " free for the pods that wait."
+	if culprit.answer == nil {
+		return evidence, "Add nodes that these pods can use, or find why the node autoscaler adds none. Otherwise scale down other workloads."
+	}
+	said, remedy := answerInWords(culprit.answer, "one or more of them", "kubectl get events -A --field-selector involvedObject.kind=Pod")
+	return sentences(evidence, said), remedy
 }
 
 func (w Writer) blame(culprit *Culprit) (evidence, remedy string) {
@@ -78,8 +87,7 @@ func (w Writer) blame(culprit *Culprit) (evidence, remedy string) {
 	case cluster.CulpritWebhook:
 		return "Pods cannot be created, since admission webhook " + name + " does not answer.", "Repair that webhook, or set its failurePolicy to Ignore until it works."
 	case cluster.CulpritCapacity:
-		return "No node has enough " + choose(name == cluster.ResourcePods, "places for pods", name) + " free for the pods that wait.",
-			"Add nodes that these pods can use, or find why the node autoscaler adds none. Otherwise scale down other workloads."
+		return blameCapacity(culprit)
 	case cluster.CulpritScheduler:
 		return "Scheduler " + name + " has looked at no new pod.", "Check that it is running and has a leader" + choose(name == corev1.DefaultSchedulerName, ".", ", and that the pods' schedulerName is right.")
 	case cluster.CulpritStorageClass:
@@ -138,7 +146,7 @@ func (w Writer) blameWorkload(culprit *Culprit) (evidence, remedy string) {
 	subject := capitalised(workload.String())
 	if culprit.how == outranks {
 		return subject + " has pods of higher priority, which hold the " + choose(culprit.subject == cluster.ResourcePods, "places", culprit.subject) + " that other pods lack.",
-			outrankedRemedy(workload)
+			outrankedRemedy(culprit)
 	}
 	evidence = subject + " is the cluster's DNS and has no available pod. That is a guess at the cause: other pods failed afterwards."
 	if culprit.how == servesWebhook {

@@ -16,7 +16,7 @@ func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePo
 	if found.Evidence == "" {
 		found.Evidence = because("The scheduler finds no node for pod "+pod.Name, pod.Message)
 		found.Detail = w.quoted(pod.Message)
-		found.Remedy = sentences(w.Unmodelled(w.view.Placement.UnmodelledIn(pod.PodInfo)), cmp.Or(generalRemedies[pod.Cause], "Read its Events: "+describePod(pod.Pod)))
+		found.Remedy = sentences(w.Unmodelled(w.view.Placement.UnmodelledIn(pod.PodInfo)), cmp.Or(generalRemedy(pod.Cause, newNodeFor(w.view, pod.PodInfo)), "Read its Events: "+describePod(pod.Pod)))
 		if pod.Message != nil && pod.Message.Remedy != "" {
 			found.Remedy = pod.Message.Remedy
 		} else if pod.Cause == cluster.CauseVolumeUnbound {
@@ -33,26 +33,28 @@ func unplacedPod(w Writer, workload *cluster.Workload, pod *derive.UnavailablePo
 	if _, binding := derive.AwaitedClaim(w.view, pod.PodInfo); pod.NominatedNode != "" && pod.Reported != cluster.CauseNone && !binding {
 		found.Detail = sentences(found.Detail, w.detail(func() string { return "The scheduler is making room for it on node " + pod.NominatedNode + "." }))
 	}
-	return found
+	return withAnswer(w, found, pod.PodInfo)
 }
 
-// generalRemedies are for a cause that only the scheduler's message shows.
-var generalRemedies = map[cluster.Cause]string{
-	cluster.CauseNoEligibleNode:        "Correct its selector or tolerations, or uncordon or add a node that matches.",
-	cluster.CausePortConflict:          "Change the port, or move the pod that holds it.",
-	cluster.CauseVolumeUnbound:         "Check its claims and their provisioner.",
-	cluster.CauseAntiAffinity:          "Add nodes or domains, or make the anti-affinity preferred.",
-	cluster.CauseAffinity:              "Start the pods that it must run beside, or make the affinity preferred.",
-	cluster.CauseTopologySpread:        "Make room in the emptiest domain, or raise maxSkew.",
-	cluster.CauseVolumeConflict:        "Make room on a node that can attach its volume.",
-	cluster.CauseInsufficientResources: "Lower its requests, or make room on a node that it can use.",
+// generalRemedy is for a cause that only the scheduler's message shows.
+func generalRemedy(cause cluster.Cause, node newNode) string {
+	return map[cluster.Cause]string{
+		cluster.CauseNoEligibleNode:        "Correct its selector or tolerations, or uncordon " + choose(node.answered, "", "or add ") + "a node that matches.",
+		cluster.CausePortConflict:          "Change the port, or move the pod that holds it.",
+		cluster.CauseVolumeUnbound:         "Check its claims and their provisioner.",
+		cluster.CauseAntiAffinity:          choose(node.answered, "Make", "Add nodes or domains, or make") + " the anti-affinity preferred.",
+		cluster.CauseAffinity:              "Start the pods that it must run beside, or make the affinity preferred.",
+		cluster.CauseTopologySpread:        "Make room in the emptiest domain, or raise maxSkew.",
+		cluster.CauseVolumeConflict:        "Make room on a node that can attach its volume.",
+		cluster.CauseInsufficientResources: "Lower its requests, or make room on a node that it can use.",
+	}[cause]
 }
 
 // Unplaced explains why no node takes a pod. It returns nothing if there is no obstacle.
 func (w Writer) Unplaced(workload *cluster.Workload, subject string, pod *cluster.PodInfo, obstacles []placement.Obstacle) Finding {
 	if len(obstacles) == 0 {
 		if len(w.view.Nodes.List) == 0 && w.view.Known.Has(cluster.KindNode) {
-			return Finding{Evidence: subject + " fits no node: the cluster has none.", Remedy: "Add a node."}
+			return Finding{Evidence: subject + " fits no node: the cluster has none.", Remedy: choose(newNodeFor(w.view, pod).answered, "", "Add a node.")}
 		}
 		return Finding{}
 	}
@@ -110,7 +112,7 @@ func clausesOf(w Writer, obstacles []placement.Obstacle) string {
 	var clauses []string
 	for _, obstacle := range obstacles[:min(len(obstacles), named)] {
 		clause := w.Clause(obstacle.Reason)
-		switch obstacle.Reason.(type) {
+		switch reason := obstacle.Reason.(type) {
 		case placement.Pinned:
 		case placement.NodeDown:
 			clause = nodeList(w.view, obstacle.Nodes) + choose(obstacle.Nodes.Count() == 1, " is", " are") + " not Ready"
@@ -122,8 +124,13 @@ func clausesOf(w Writer, obstacles []placement.Obstacle) string {
 			if nodes := withholding(w, obstacle); nodes != "" {
 				clause += ", and the device plugin makes none allocatable on " + nodes
 			}
-		case placement.Tainted, placement.AtVolumeLimit:
+		case placement.AtVolumeLimit:
 			clause += " on " + nodeList(w.view, obstacle.Nodes)
+		case placement.Tainted:
+			clause += " on " + nodeList(w.view, obstacle.Nodes)
+			if drainer := drainers[placement.DrainerOfTaint(reason.Taint)]; drainer != "" {
+				clause = drainer + " is draining " + nodeList(w.view, obstacle.Nodes)
+			}
 		}
 		clauses = append(clauses, clause)
 	}
@@ -278,10 +285,7 @@ func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, node 
 	case placement.Cordoned:
 		return "Uncordon a node" + node.in + " when its maintenance is over" + node.or(", or add one.", ".")
 	case placement.Tainted:
-		if strings.HasPrefix(reason.Taint.Key, "node.kubernetes.io/") {
-			return "Mend the node condition behind that taint, and Kubernetes removes it."
-		}
-		return "Add a toleration if the pod belongs there, or else remove the taint" + node.or(" or add a node"+node.in+" without it.", ".")
+		return taintRemedy(reason, node)
 	case placement.PortHeld:
 		if reason.Holder == workload.ID && !daemon {
 			return nodeEach(node)
@@ -319,6 +323,20 @@ func remedyFor(w Writer, workload *cluster.Workload, pod *cluster.PodInfo, node 
 	return ""
 }
 
+func taintRemedy(tainted placement.Tainted, node newNode) string {
+	switch drainer := drainers[placement.DrainerOfTaint(tainted.Taint)]; {
+	case strings.HasPrefix(tainted.Taint.Key, "node.kubernetes.io/"):
+		return "Mend the node condition behind that taint, and Kubernetes removes it."
+	case drainer != "" && node.helps:
+		return "Another node should take its place. If none comes, read the log of " + drainer + "."
+	case drainer != "":
+		return choose(node.answered, "", "Free the pod from that node, or stop its removal.")
+	case placement.MarksAStart(tainted.Taint):
+		return "That taint goes once the node is set up. If it stays, check the agent that should remove it."
+	}
+	return "Add a toleration if the pod belongs there, or else remove the taint" + node.or(" or add a node"+node.in+" without it.", ".")
+}
+
 func nodeEach(node newNode) string {
 	return "Each pod needs a node of its own: " + node.or("add nodes"+node.in+" or lower the replicas.", "lower the replicas.")
 }
@@ -331,6 +349,8 @@ func roomRemedy(w Writer, pod *cluster.PodInfo, node newNode, lacks placement.La
 		return "No eligible node is that large, even when empty. Lower the request" + node.or(", or add a larger node"+node.in+".", ".")
 	case daemon:
 		return "Give the DaemonSet a priorityClassName above that of the node's other pods, so that it takes their room, or lower its requests."
+	case node.answered:
+		return "Lower its requests, or scale down other workloads" + node.in + "."
 	case !node.helps:
 		return "Lower its requests, or move other pods off the nodes that it is tied to."
 	}
@@ -358,6 +378,7 @@ func (w Writer) Unmodelled(what placement.Unmodelled) string {
 	return [...]string{
 		placement.AllModelled:       "",
 		placement.DynamicResources:  "Whether its devices can be allocated is not known here.",
+		placement.NodeFeatures:      "It needs a feature that nodes must declare, and which of them do was not judged.",
 		placement.OtherScheduler:    "It has a scheduler of its own, whose rules are not known here.",
 		placement.TruncatedSpec:     "It has more terms or resources than the exporter reads.",
 		placement.UnknownClaims:     "Its claims or their volumes could not be read.",

@@ -40,6 +40,10 @@ func deadlockFinding(w Writer, verdicts *Verdicts) Finding {
 		}
 	}
 	found.Detail = sentences(found.Detail, w.quoted(deadlock.Refusal))
+	if remedy := found.Remedy; deadlock.Present { // it is the better one, since it needs no node
+		found = withAnswer(w, found, deadlock.Pod)
+		found.Remedy = choose(deadlock.Growable, found.Remedy, remedy)
+	}
 	return found
 }
 
@@ -113,7 +117,7 @@ func stallRemedy(deadlock *simulate.Deadlock, node newNode) string {
 	switch {
 	case deadlock.Cause == cluster.CauseQuota:
 		otherwise, node.whyNot = "raise the quota by one pod's worth", ""
-	case deadlock.Growable:
+	case deadlock.Growable && !node.answered:
 		otherwise = "add a node" + node.in + " that it can use"
 	}
 	if len(deadlock.Obstacles) > 0 {
@@ -153,6 +157,9 @@ func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortCo
 		}
 	}
 	found.Evidence = subject + ": " + strings.Join(clauses, "; ") + "."
+	if conflicts.Oldest != nil {
+		found = withAnswer(w, found, conflicts.Oldest)
+	}
 	return withPodDeletion(found, workload)
 }
 

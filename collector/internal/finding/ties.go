@@ -15,9 +15,19 @@ type newNode struct {
 	in string
 	// whyNot is a sentence, if it does not help and the pod's finding would not say why.
 	whyNot string
+	// answered is set if an autoscaler has had its say. It is then no advice to add a node, so helps is false.
+	answered bool
 }
 
 func newNodeFor(v *derive.View, pod *cluster.PodInfo) newNode {
+	node := wouldHelp(v, pod)
+	if derive.AnswerFor(v, pod) != nil {
+		node.helps, node.answered = false, true
+	}
+	return node
+}
+
+func wouldHelp(v *derive.View, pod *cluster.PodInfo) newNode {
 	const useless = "A new node would not help, since "
 	state := v.Placement
 	switch local, isLocal := state.LocalClaim(pod); {

@@ -35,9 +35,18 @@ func shortageFinding(w Writer, workload *cluster.Workload, shortage *simulate.Sh
 	switch {
 	case shortage.Kind == simulate.NotReplaced:
 		return notReplaced(workload, pod)
+	case shortage.Kind == simulate.EvictionsHalted:
+		return Finding{
+			Cause:    cluster.CauseNodeNotReady.String(),
+			Evidence: "Pod " + pod.Name + " stays on the lost node " + pod.NodeName + " and is not replaced. Kubernetes evicts no pod while every node is down, or most but not all of a zone of up to 50.",
+			Remedy:   "Once the machines are known to be off, delete their nodes. Until then, the other pods must be enough.",
+		}
+	case shortage.Kind == simulate.JobFails:
+		return jobFails(pod)
 	case shortage.Kind == simulate.RefusedByQuota:
 		return Finding{
-			Cause: cluster.CauseQuota.String(), Evidence: "Its replacement cannot be created: " + quotaClause(shortage.Quota) + ". The namespace is already over it.",
+			Cause: cluster.CauseQuota.String(), Evidence: "Its replacement cannot be created: " + quotaClause(shortage.Quota) + ". " +
+				choose(shortage.Quota.CountsObjects(), "That counts a pod until its object is gone.", "The namespace is already over it."),
 			Remedy: "Raise quota " + shortage.Quota.Quota.Name + " first.",
 		}
 	case shortage.Kind == simulate.HeldBack:
@@ -48,9 +57,10 @@ func shortageFinding(w Writer, workload *cluster.Workload, shortage *simulate.Sh
 	case shortage.Kind == simulate.Unschedulable:
 		return noNodeFor(w, workload, shortage)
 	case len(shortage.Obstacles) > 0:
+		disk, _ := shortage.Obstacles[0].Reason.(placement.ClaimInUse)
 		return Finding{
-			Cause: cluster.CauseVolumeConflict.String(), Evidence: "The replacement of pod " + pod.Name + " cannot start: " + w.Clause(shortage.Obstacles[0].Reason) + ".",
-			Remedy: "Move all the pods that share the disk together, or use a ReadWriteMany volume.",
+			Cause: cluster.CauseVolumeConflict.String(), Evidence: "The replacement of pod " + pod.Name + " cannot start: " + w.Clause(disk) + ".",
+			Remedy: choose(shortage.HolderLost, outOfService(disk.Holder.NodeName), "Move all the pods that share the disk together, or use a ReadWriteMany volume."),
 		}
 	}
 	return Finding{
@@ -63,13 +73,24 @@ func noNodeFor(w Writer, workload *cluster.Workload, shortage *simulate.Shortage
 	subject := "The replacement of pod " + shortage.Pod.Name
 	found := w.Unplaced(workload, subject, shortage.Pod, shortage.Obstacles)
 	found.Cause, found.Evidence = shortage.Cause.String(), cmp.Or(found.Evidence, subject+" fits no node.")
-	found.Remedy = cmp.Or(found.Remedy, generalRemedies[shortage.Cause])
+	found.Remedy = cmp.Or(found.Remedy, generalRemedy(shortage.Cause, newNode{}))
 	if shortage.Cause == cluster.CauseNoEligibleNode {
 		node := newNodeFor(w.view, shortage.Pod)
 		found.Remedy = sentences(node.or("Add a node"+node.in+" that it can use first, or widen", "Widen")+" its selector or tolerations.", node.whyNot)
 	}
 	if shortage.Preemptor != nil {
 		found.Evidence = sentences(capitalised(shortage.Preemptor.String())+" has a higher priority and takes its room.", found.Evidence)
+	}
+	return found
+}
+
+func jobFails(pod *cluster.PodInfo) Finding {
+	found := Finding{
+		Cause: "JobFails", Evidence: "Job " + pod.Owner.Name + " fails for good when pod " + pod.Name + " is evicted, since its backoffLimit leaves no retry.",
+		Remedy: "Let it finish first, or give such Jobs a podFailurePolicy that ignores the condition DisruptionTarget.",
+	}
+	if pod.Job().FailsByPolicy {
+		found.Evidence = "Job " + pod.Owner.Name + " fails for good when pod " + pod.Name + " is evicted, since its podFailurePolicy says so."
 	}
 	return found
 }
@@ -88,7 +109,8 @@ func notReplaced(workload *cluster.Workload, pod *cluster.PodInfo) Finding {
 		found.Evidence = "Pod " + pod.Name + " tolerates an unreachable node for ever, so it stays on " + pod.NodeName + " and is not replaced."
 		found.Remedy = "Give that toleration a tolerationSeconds."
 	default:
-		found.Evidence = "Pod " + pod.Name + " stays terminating on the lost node " + pod.NodeName + ", and its controller does not replace a pod that may still be running."
+		found.Evidence = "Pod " + pod.Name + " stays terminating on the lost node " + pod.NodeName + ", and its " +
+			choose(pod.Job() != nil, "Job replaces only a pod that has ended.", "controller does not replace a pod that may still be running.")
 		found.Remedy = "Once the machine is known to be off, delete the node or taint it node.kubernetes.io/out-of-service. Until then, the other pods must be enough."
 	}
 	return found

@@ -105,6 +105,8 @@ func kubectl(namespace string, words ...string) string {
 	return "kubectl -n " + namespace + " " + strings.Join(words, " ")
 }
 
+func endsInCommand(remedy string) bool { return !strings.HasSuffix(remedy, ".") }
+
 func describePod(pod *cluster.Pod) string { return kubectl(pod.Namespace, "describe pod", pod.Name) }
 
 // eventsWith shows the Warning Events of a namespace, or those with one reason if it is known.

@@ -9,7 +9,7 @@ import (
 
 const failedPull = "Failed to pull image "
 
-// eventForm is a Warning Event that is kept. Several share a reason, and differ in how their text starts.
+// eventForm is an Event that is kept. Several share a reason, and differ in how their text starts.
 type eventForm struct {
 	start  string
 	topic  cluster.EventTopic
@@ -32,7 +32,12 @@ var eventForms = map[string][]eventForm{
 	"FailedCreate":                {{"", cluster.EventCreate, Create}},
 	"ProvisioningFailed":          {{"", cluster.EventProvision, Claim}},
 	"VolumeResizeFailed":          {{"", cluster.EventVolumeResize, Claim}},
-	"ExternalExpanding":           {{"", cluster.EventVolumeResize, Claim}},
+	// The scheduler's own Event of that reason says no more than the pod's condition.
+	"FailedScheduling":                           {{"Failed to schedule pod", cluster.EventNoNodeClaim, Karpenter}},
+	cluster.NormalEvents[cluster.EventNominated]: {{"Pod should schedule on", cluster.EventNominated, Karpenter}},
+	cluster.NormalEvents[cluster.EventScaleUp]:   {{"", cluster.EventScaleUp, ClusterAutoscaler}},
+	cluster.NormalEvents[cluster.EventNoScaleUp]: {{"", cluster.EventNoScaleUp, ClusterAutoscaler}},
+	"ExternalExpanding":                          {{"", cluster.EventVolumeResize, Claim}},
 }
 
 // OfEvent returns the topic of an Event and the source of its message. The topic is "" for one that is of no use.

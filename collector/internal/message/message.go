@@ -1,5 +1,5 @@
 // Package message reads what the components of a cluster write. Their text may quote credentials, and
-// masking cannot be complete, so only the phrases and named fields of the table in forms.go may reach a label.
+// masking cannot be complete, so only the phrases and named fields of the known forms may reach a label.
 package message
 
 import (

@@ -13,7 +13,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
-var sources = []*Source{Pull, Config, Start, Probe, Sandbox, Mount, Claim, Create, Failure, Resize, Scheduling, Stop, Devices, NodeReady, Autoscaler}
+var sources = []*Source{Pull, Config, Start, Probe, Sandbox, Mount, Claim, Create, Failure, Resize, Scheduling, Stop, Devices, NodeReady, Autoscaler, Karpenter, ClusterAutoscaler}
 
 func eachRealMessage(t *testing.T, visit func(source *Source, text, phrase string)) {
 	var source *Source

@@ -15,13 +15,18 @@ var drainGauges = gaugeGroup{
 	gauges: []*gauge{
 		{
 			name:   "workload_drain_blocked_pods",
-			help:   "Pods on cordoned nodes that their budget does not allow to be evicted. The label names the budget of the oldest. Present only when above 0.",
+			help:   "Pods that may not be evicted from nodes that are being drained. The label names the budget of the oldest, and is empty if its annotation holds Karpenter off. Present only when above 0.",
 			labels: []string{"poddisruptionbudget"},
 			always: true,
 			perWorkload: func(v *verdicts, out *samples) {
-				if v.Drain != nil && len(v.Drain.Blocked) > 0 {
-					out.add(float64(len(v.Drain.Blocked)), v.Drain.BlockedBy[0].Name)
+				if v.Drain == nil || len(v.Drain.Blocked) == 0 {
+					return
 				}
+				budget := ""
+				if len(v.Drain.BlockedBy) > 0 {
+					budget = v.Drain.BlockedBy[0].Name
+				}
+				out.add(float64(len(v.Drain.Blocked)), budget)
 			},
 		},
 		{

@@ -221,8 +221,8 @@ func explainCapacity(s *State, pod *cluster.PodInfo, closed cluster.NodeSet) (ob
 	return obstacles
 }
 
-// podsThatFit returns how many more such pods a node has room for.
-func podsThatFit(s *State, node int32, requirements *cluster.ResourceRequirements) int {
+// PodsThatFit returns how many more such pods a node has room for.
+func (s *State) PodsThatFit(node int32, requirements *cluster.ResourceRequirements) int {
 	all, fit := ledgerOf(s, everyPriority), int64(math.MaxInt32)
 	visitNeeds(requirements, func(need cluster.Amount) {
 		if free := all.free[need.Name]; free == nil {

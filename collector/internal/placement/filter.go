@@ -97,8 +97,10 @@ func (s *State) Open(pod *cluster.PodInfo) cluster.NodeSet {
 }
 
 // Filter is Open with a rejection for each rule that closes nodes.
-func (s *State) Filter(pod *cluster.PodInfo) Verdict {
-	verdict := Verdict{Open: s.nodes.Every()}
+func (s *State) Filter(pod *cluster.PodInfo) Verdict { return filterBy(s, rules, pod, s.Present()) }
+
+func filterBy(s *State, rules []*rule, pod *cluster.PodInfo, among cluster.NodeSet) Verdict {
+	verdict := Verdict{Open: among}
 	closed := s.nodes.None()
 	for _, rule := range rules {
 		copy(closed, verdict.Open)
@@ -138,7 +140,7 @@ func (s *State) EligibilityObstacles(pod *cluster.PodInfo) (obstacles []Obstacle
 // AllObstacles applies each rule by itself, so that it also finds what an earlier rule would hide.
 // The rules about other pods look only at the eligible nodes, if there are any.
 func (s *State) AllObstacles(pod *cluster.PodInfo) (obstacles []Obstacle) {
-	among := s.nodes.Every()
+	among := s.Present()
 	for _, rule := range rules {
 		if eligible := s.Eligible(&pod.PodSpec); rule == podRules[0] && !eligible.Empty() {
 			among = eligible.Clone()

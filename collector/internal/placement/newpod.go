@@ -27,6 +27,7 @@ const (
 	TruncatedSpec
 	// DynamicResources is dynamic resource allocation, or an extended resource that no node advertises.
 	DynamicResources
+	NodeFeatures
 	OtherScheduler
 	UnknownNamespaces
 )
@@ -36,6 +37,8 @@ func (s *State) UnmodelledIn(pod *cluster.PodInfo) (found Unmodelled) {
 	switch {
 	case pod.Placement.Scheduler != "":
 		found = OtherScheduler
+	case pod.Placement.NeedsFeature:
+		found = NodeFeatures
 	case pod.Placement.Truncated || pod.Resources.Truncated:
 		found = TruncatedSpec
 	}

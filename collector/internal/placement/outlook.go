@@ -166,7 +166,7 @@ func (o *Outlook) slots(x Exclusion) int {
 			slots++
 			open.Remove(node)
 		} else {
-			slots += podsThatFit(o.state, node, o.pod.Resources)
+			slots += o.state.PodsThatFit(node, o.pod.Resources)
 		}
 	}
 	for _, own := range o.own {

@@ -63,8 +63,17 @@ const (
 	ByNameReversed Ties = -1
 )
 
+// Guard is told of a node's pods from the most important down, and reports whether a budget would be broken if this one went with those before it.
+type Guard func(*cluster.PodInfo) bool
+
+// preemption is the pods that must go from a node, and how many of them a budget guards.
+type preemption struct {
+	victims []*cluster.PodInfo
+	guarded int
+}
+
 // Preempt finds the pods of lower priority whose eviction would make room for a pod that no node takes. It returns NoNode if that cannot help.
-func (s *State) Preempt(pod *cluster.PodInfo, ties Ties) (node int32, victims []*cluster.PodInfo) {
+func (s *State) Preempt(pod *cluster.PodInfo, ties Ties, newGuard func() Guard) (node int32, victims []*cluster.PodInfo) {
 	node = cluster.NoNode
 	if !mayPreempt(s, pod) {
 		return node, nil
@@ -87,22 +96,23 @@ func (s *State) Preempt(pod *cluster.PodInfo, ties Ties) (node int32, victims []
 		}
 	}
 	// The scheduler also stops at a sample of the candidates, and takes another one next time.
-	const sample, nodesPerWord = 8, 64
+	const sample, guardedSample, nodesPerWord = 8, 100, 64
+	var best preemption
 	found := 0
 	for candidate := range candidates.From(s.cursor) {
-		needed, helps := victimsOn(s, pod, candidate, deciding, ties)
-		if !helps {
+		needed := victimsOn(s, pod, candidate, deciding, ties, newGuard())
+		if len(needed.victims) == 0 {
 			continue
 		}
-		if node == cluster.NoNode || compareHarm(needed, victims) < 0 {
-			node, victims = candidate, needed
+		if node == cluster.NoNode || compareHarm(needed, best) < 0 {
+			node, best = candidate, needed
 		}
-		if found++; found == sample {
+		if found++; found >= sample && best.guarded == 0 || found == guardedSample {
 			s.goOnAfter(candidate + nodesPerWord)
 			break
 		}
 	}
-	return node, victims
+	return node, best.victims
 }
 
 // mayPreempt reports whether the pod preempts, and the snapshot has a pod of lower priority.
@@ -116,9 +126,9 @@ func mayPreempt(s *State, pod *cluster.PodInfo) bool {
 	return !pod.Placement.NeverPreempts && pod.Placement.Priority > *s.lowest
 }
 
-// victimsOn returns the pods that must go from a node. The scheduler takes away all of lower priority, and then spares as many as it can,
-// the most important first. Stopping as soon as the pod fits gives the same answer, unless one of them is what the pod needs.
-func victimsOn(s *State, pod *cluster.PodInfo, node int32, deciding []*rule, ties Ties) (victims []*cluster.PodInfo, helps bool) {
+// victimsOn returns the pods that must go from a node. The scheduler takes away all of lower priority, and then spares as many as it can: first those
+// that a budget guards, and among equals the most important. Stopping as soon as the pod fits gives the same answer, unless one of them is what the pod needs.
+func victimsOn(s *State, pod *cluster.PodInfo, node int32, deciding []*rule, ties Ties, guards Guard) (needed preemption) {
 	defer s.Rollback(s.Mark())
 	open := s.nodes.None()
 	fits := func() bool {
@@ -132,25 +142,38 @@ func victimsOn(s *State, pod *cluster.PodInfo, node int32, deciding []*rule, tie
 	slices.SortFunc(lesser, func(a, b *cluster.PodInfo) int {
 		return cmp.Or(cmp.Compare(b.Placement.Priority, a.Placement.Priority), cmp.Compare(max(a.Started, a.Created), max(b.Started, b.Created)), int(ties)*strings.Compare(a.Name, b.Name))
 	})
-	attracted, spared := slices.ContainsFunc(deciding, func(r *rule) bool { return r.attracts }), len(lesser)
+	var guarded, rest []*cluster.PodInfo
+	for _, other := range lesser {
+		if guards(other) {
+			guarded = append(guarded, other)
+		} else {
+			rest = append(rest, other)
+		}
+	}
+	lesser = append(guarded, rest...)
+	attracted, spared, helps := slices.ContainsFunc(deciding, func(r *rule) bool { return r.attracts }), len(lesser), false
 	for spared > 0 && !helps {
 		spared--
 		s.Evict(lesser[spared])
 		helps = (spared == 0 || !attracted) && fits()
 	}
-	if !helps {
-		return nil, false
-	}
-	for _, other := range lesser[spared:] {
-		if s.change(other, other.Pod, node, false); !fits() {
-			s.Evict(other)
-			victims = append(victims, other)
+	for at := spared; helps && at < len(lesser); at++ {
+		other := lesser[at]
+		if s.change(other, other.Pod, node, false); fits() {
+			continue
+		}
+		s.Evict(other)
+		if needed.victims = append(needed.victims, other); at < len(guarded) {
+			needed.guarded++
 		}
 	}
-	return victims, len(victims) > 0
+	return needed
 }
 
-// compareHarm prefers the victims whose most important pod matters least, and then the fewest.
-func compareHarm(a, b []*cluster.PodInfo) int {
-	return cmp.Or(cmp.Compare(a[0].Placement.Priority, b[0].Placement.Priority), len(a)-len(b))
+// compareHarm prefers the victims that break the fewest budgets, then those whose most important pod matters least, and then the fewest.
+func compareHarm(a, b preemption) int {
+	highest := func(pods []*cluster.PodInfo) int32 {
+		return slices.MaxFunc(pods, func(a, b *cluster.PodInfo) int { return cmp.Compare(a.Placement.Priority, b.Placement.Priority) }).Placement.Priority
+	}
+	return cmp.Or(a.guarded-b.guarded, cmp.Compare(highest(a.victims), highest(b.victims)), len(a.victims)-len(b.victims))
 }

@@ -147,7 +147,7 @@ func summarise(occupied []domainCount, domains int, constraint *cluster.Spread) 
 
 // spreadNodes returns the nodes that form a constraint's domains. Cordons matter to it only as taints.
 func spreadNodes(s *State, spec *cluster.PodSpec, constraint *cluster.Spread, buffer *cluster.NodeSetBuffer) cluster.NodeSet {
-	nodes := buffer.Copy(s.nodes.All())
+	nodes := buffer.Copy(s.nodes.All()).Exclude(s.absent)
 	if constraint.HonorAffinity {
 		if nodes.Keep(selectedBy(s, spec.Placement.Nodes)); spec.Pin != "" {
 			nodes.Keep(namedNodes(s, spec.Pin))

@@ -20,7 +20,9 @@ type State struct {
 
 	// cordoned and lost hold only the nodes that this state has changed.
 	cordoned, lost cluster.NodeSet
-	nodeChanges    int
+	// absent holds the spare nodes, which the cluster does not have until they arrive.
+	absent      cluster.NodeSet
+	nodeChanges int
 	// added holds each placed pod in a slice of its own, which is the form that the label index takes.
 	added   [][]cluster.PodInfo
 	journal []func()
@@ -33,6 +35,7 @@ type State struct {
 	labels        labelIndex
 	scopes        scopeIndex
 	existingTerms existingTermIndex
+	likeness      *likeness
 	byNode        []group
 	nominated     []*cluster.PodInfo
 	nominating    bool
@@ -65,7 +68,7 @@ func indexOf[T any, P interface {
 
 // New returns the state of an unchanged snapshot.
 func New(snapshot *cluster.Snapshot) *State {
-	return &State{snapshot: snapshot, nodes: snapshot.Nodes, cordoned: snapshot.Nodes.None(), lost: snapshot.Nodes.None()}
+	return &State{snapshot: snapshot, nodes: snapshot.Nodes, cordoned: snapshot.Nodes.None(), lost: snapshot.Nodes.None(), absent: snapshot.Nodes.None()}
 }
 
 // Mark is a point to which a state can return.
@@ -135,10 +138,10 @@ func (s *State) Place(pod *cluster.PodInfo, node int32) *cluster.PodInfo {
 // Evict takes a pod away. It is Gone, and its Node is NoNode, until that is undone.
 func (s *State) Evict(pod *cluster.PodInfo) { s.change(pod, pod.Pod, cluster.NoNode, true) }
 
-// Terminate marks a pod as deleted but leaves it on its node, as happens when the kubelet is gone.
-func (s *State) Terminate(pod *cluster.PodInfo, now cluster.Time) {
+// Strand leaves a pod on its node and not Ready, as happens when the kubelet is gone. If it is deleted too, it never ends.
+func (s *State) Strand(pod *cluster.PodInfo, deleted cluster.Time) {
 	record := *pod.Pod
-	record.Deleted, record.Ready = now, false
+	record.Deleted, record.Ready = deleted, false
 	s.change(pod, &record, pod.Node, false)
 }
 

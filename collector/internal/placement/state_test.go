@@ -105,7 +105,7 @@ func TestAChangedStateAgreesWithAFreshOne(t *testing.T) {
 				fixture.Kill(nodeObject)
 			case pod.Node == cluster.NoNode || pod == pod.Workload.Pods[0]:
 			case choice == 2:
-				state.Terminate(pod, 1)
+				state.Strand(pod, 1)
 				c.Objects[find(pod.Name)].SetDeletionTimestamp(new(fixture.Ago(0)))
 			case choice <= 4:
 				state.Evict(pod)

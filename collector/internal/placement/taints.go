@@ -39,9 +39,9 @@ var (
 
 type taintIndex struct {
 	// list holds each distinct taint with its nodes, sorted by its text.
-	list      []taintedNodes
-	cordoned  cluster.NodeSet
-	tolerated memo[*cluster.Tolerations, cluster.SharedNodeSet]
+	list              []taintedNodes
+	cordoned, drained cluster.NodeSet
+	tolerated         memo[*cluster.Tolerations, cluster.SharedNodeSet]
 }
 
 type taintedNodes struct {
@@ -125,7 +125,7 @@ func schedulable(s *State, tolerations *cluster.Tolerations) cluster.NodeSet {
 	return set
 }
 
-// withoutChangedNodes removes from a set the nodes that this state has tainted, and returns it.
+// withoutChangedNodes removes from a set the nodes that this state has tainted or does not have yet, and returns it.
 func withoutChangedNodes(s *State, set cluster.NodeSet, tolerations *cluster.Tolerations) cluster.NodeSet {
 	if s.nodeChanges == 0 {
 		return set
@@ -136,7 +136,7 @@ func withoutChangedNodes(s *State, set cluster.NodeSet, tolerations *cluster.Tol
 	if !tolerates(tolerations, &lostTaint) || !tolerates(tolerations, &lostEviction) {
 		set.Exclude(s.lost)
 	}
-	return set
+	return set.Exclude(s.absent)
 }
 
 // OpenOnceReady returns those of some dead nodes that no cordon or taint of their owner's would close to the pod.

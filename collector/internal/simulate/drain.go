@@ -22,7 +22,12 @@ type run struct {
 	tight bool
 	// searches counts the times that a node was sought for a pod which the scenario moved.
 	searches int
-	result   Result
+	// waitedBefore holds the pods that had no node before the scenario. lackedNode is set once any other has had to wait for one.
+	waitedBefore map[*cluster.PodInfo]bool
+	lackedNode   bool
+	// swept holds the live nodes that have been drained, and so have no finished pod left.
+	swept  cluster.NodeSet
+	result Result
 }
 
 // stepsPerPod bounds one playing by the size of the cluster. An upgrade of a packed one takes about a tenth of it.
@@ -32,7 +37,10 @@ func play(w *World, scenario Scenario, bystanders []*cluster.Workload, chosen or
 	defer w.rollback(w.fork())
 	set(w, &w.measures, true)
 	w.steps = stepsPerPod * (len(w.Pods) + len(w.Nodes.List))
-	r := &run{w: w, order: chosen, workloads: map[*cluster.Workload]*tracked{}, groups: map[*cluster.Workload]*Effect{}, result: Result{Stuck: w.Nodes.None()}}
+	r := &run{
+		w: w, order: chosen, workloads: map[*cluster.Workload]*tracked{}, groups: map[*cluster.Workload]*Effect{},
+		waitedBefore: map[*cluster.PodInfo]bool{}, swept: w.Nodes.None(), result: Result{View: w.View, Stuck: w.Nodes.None()},
+	}
 	for _, workload := range bystanders {
 		r.track(workload)
 		r.workloads[workload].bystander = true
@@ -62,7 +70,7 @@ func play(w *World, scenario Scenario, bystanders []*cluster.Workload, chosen or
 	slices.SortFunc(r.result.Effects, compareEffects)
 	slices.SortFunc(r.result.Groups, compareEffects)
 	r.result.Groups = slices.Compact(r.result.Groups)
-	r.result.Finished = !w.exhausted()
+	r.result.Finished, r.result.Added = !w.exhausted(), w.added()
 	return r
 }
 
@@ -72,7 +80,7 @@ func compareEffects(a, b *Effect) int { return a.Workload.Compare(b.Workload.ID)
 func (r *run) podsOn(nodes []int32) (pods []*cluster.PodInfo) {
 	for _, node := range nodes {
 		for _, pod := range r.w.Placement.PodsOn(node) {
-			if pod.Workload != nil && derive.Drained(pod.Workload) {
+			if pod.Workload != nil && !pod.Workload.StaysOnItsNodes() {
 				r.track(pod.Workload)
 				pods = append(pods, pod)
 			}
@@ -84,13 +92,13 @@ func (r *run) podsOn(nodes []int32) (pods []*cluster.PodInfo) {
 
 func (r *run) lose(nodes cluster.NodeSet) {
 	list := slices.Collect(nodes.All())
-	pods := r.podsOn(list)
+	pods, unevicted := r.podsOn(list), derive.Unevicted(r.w.View, nodes)
 	for _, node := range list {
 		r.w.Placement.Lose(node)
 	}
 	for _, pod := range pods {
-		if !pod.Terminating() {
-			r.workloads[pod.Workload].lose(r, pod)
+		if !pod.Terminating() && !pod.Gone {
+			r.workloads[pod.Workload].lose(r, pod, !unevicted.Has(pod.Node))
 		}
 	}
 	if len(list) > 0 {
@@ -101,14 +109,16 @@ func (r *run) lose(nodes cluster.NodeSet) {
 // drain goes as kubectl does: it evicts all that it may at once, and tries the rest again as replacements become ready.
 func (r *run) drain(nodes []int32) {
 	for _, node := range nodes {
-		r.w.Placement.Cordon(node)
+		if r.w.Placement.Cordon(node); r.w.Placement.Alive(node) {
+			r.swept.Add(node)
+		}
 	}
 	left := r.podsOn(nodes)
 	shuffle(r.order, left)
 	for progress := true; progress; {
 		before := len(left)
 		left = slices.DeleteFunc(left, func(pod *cluster.PodInfo) bool {
-			// One that has no node any more has been preempted.
+			// One that has no node any more has been preempted, or has gone with its Job.
 			return pod.Node == cluster.NoNode || r.evict(pod)
 		})
 		r.schedule()
@@ -123,16 +133,23 @@ func (r *run) drain(nodes []int32) {
 }
 
 func (r *run) evict(pod *cluster.PodInfo) bool {
-	if !derive.MayEvict(pod, derive.BudgetsOf(r.w.View, pod)) {
+	budgets := derive.BudgetsOf(r.w.View, pod)
+	for _, budget := range budgets {
+		if budget.Unscalable && len(budget.FinishedOn) > 0 && !slices.ContainsFunc(budget.FinishedOn, func(node int32) bool { return !r.swept.Has(node) }) {
+			set(r.w, &budget.Unscalable, false)
+		}
+	}
+	if !derive.MayEvict(pod, budgets) {
 		return false
 	}
+	workload := r.workloads[pod.Workload]
 	if r.w.Placement.Alive(pod.Node) {
-		r.workloads[pod.Workload].replace(r, pod)
+		workload.LosesEmptyDir = workload.LosesEmptyDir || pod.Placement.EmptyDir
+		workload.replace(r, pod)
 		return true
 	}
 	// No kubelet confirms the pod's end, so kubectl waits for ever.
 	r.result.Stuck.Add(pod.Node)
-	workload := r.workloads[pod.Workload]
 	if workload.NotEvicted++; workload.Blocked == nil {
 		workload.Blocked = &Blocked{Pod: new(*pod)}
 	}
@@ -142,22 +159,32 @@ func (r *run) evict(pod *cluster.PodInfo) bool {
 	return true
 }
 
-// schedule places waiting pods, those of higher priority first, until a whole pass places none.
+// schedule places waiting pods until none moves. A node is added only once those that the cluster has take no more.
 func (r *run) schedule() {
-	for progress := true; progress && len(r.waiting) > 0 && !r.w.exhausted(); {
-		queue := r.waiting
-		r.waiting, progress = nil, false
-		if r.order.reversed {
-			slices.Reverse(queue)
-		}
-		shuffle(r.order, queue)
-		slices.SortStableFunc(queue, func(a, b *tracked) int { return cmp.Compare(b.priority(), a.priority()) })
-		for _, workload := range queue {
-			workload.queued = false
-			progress = workload.placePending(r) || progress
-			workload.enqueue(r)
-		}
+	for len(r.waiting) > 0 && !r.w.exhausted() && (r.pass(false) || r.mayGrow() && r.pass(true)) {
 	}
+}
+
+// mayGrow reports whether a pass that adds nodes could do anything. In a world without spares, it serves to learn that one is lacking.
+func (r *run) mayGrow() bool { return r.w.spares != nil || !r.lackedNode && !r.w.Options.NodesFixed }
+
+// pass tries each waiting workload once, those of higher priority first, and reports whether any pod found a node.
+func (r *run) pass(grow bool) (progress bool) {
+	queue := r.waiting
+	if r.waiting = nil; r.order.reversed {
+		slices.Reverse(queue)
+	}
+	shuffle(r.order, queue)
+	if grow && r.w.spares != nil { // the small pods fill the gaps
+		slices.SortStableFunc(queue, func(a, b *tracked) int { return placement.CompareSize(b.next(), a.next()) })
+	}
+	slices.SortStableFunc(queue, func(a, b *tracked) int { return cmp.Compare(b.next().Placement.Priority, a.next().Placement.Priority) })
+	for _, workload := range queue {
+		workload.queued = false
+		progress = workload.placePending(r, grow) || progress
+		workload.enqueue(r)
+	}
+	return progress
 }
 
 // fewNodes is the number of open nodes at or below which another order could have left none.
@@ -182,10 +209,10 @@ func (r *run) findNode(pod *cluster.PodInfo) int32 {
 	for _, victim := range victims {
 		if victim.Workload == nil {
 			w.delete(victim)
-			continue
+		} else if !victim.Gone {
+			r.workloads[victim.Workload].preemptedBy = pod.Workload
+			r.workloads[victim.Workload].replace(r, victim)
 		}
-		r.workloads[victim.Workload].preemptedBy = pod.Workload
-		r.workloads[victim.Workload].replace(r, victim)
 	}
 	if r.order.chance != nil {
 		if nodes := slices.DeleteFunc(slices.Collect(open.All()), func(node int32) bool { return !w.Placement.Alive(node) }); len(nodes) > 0 {

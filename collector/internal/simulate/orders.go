@@ -13,12 +13,20 @@ import (
 type Scenario struct {
 	Drain, Lose cluster.NodeSet
 	// Each takes the nodes to drain one at a time, and gives each back.
-	Each     bool
+	Each bool
+	// AddNodes lets the cluster grow by like nodes.
+	AddNodes bool
 	Progress func(done, total int)
 }
 
 // Result is how a scenario ends.
 type Result struct {
+	// View has the nodes that the evidence refers to, which may be more than the cluster's.
+	View *derive.View
+	// Added is in the order of the nodes that are copied.
+	Added []Addition
+	// IfGrown is how it would end with like nodes. It is nil if they are allowed already or ruled out, or if no pod lacked a node.
+	IfGrown *Result
 	// Stuck holds the nodes whose drain does not finish.
 	Stuck cluster.NodeSet
 	// Effects is sorted by workload.
@@ -27,6 +35,19 @@ type Result struct {
 	Groups []*Effect
 	// Finished is false if the steps ran out, so that the rest says nothing.
 	Finished bool
+}
+
+// EffectLike returns what this result has for the workload of another's effect. It returns nil if the result is.
+func (r *Result) EffectLike(other *Effect) *Effect {
+	if r == nil {
+		return nil
+	}
+	for _, effects := range [...][]*Effect{r.Effects, r.Groups} {
+		if at, found := slices.BinarySearchFunc(effects, other, compareEffects); found {
+			return effects[at]
+		}
+	}
+	return &Effect{Workload: other.Workload, Desired: other.Desired, Before: other.Before, After: other.Before, Least: other.Before}
 }
 
 // Effect is what a scenario does to one workload.
@@ -44,7 +65,9 @@ type Effect struct {
 	// GroupServes is set for a member of a group that has an available pod throughout.
 	GroupServes    bool
 	DependsOnOrder bool
-	Unmodelled     placement.Unmodelled
+	// LosesEmptyDir is set if a pod that is drained has such a volume.
+	LosesEmptyDir bool
+	Unmodelled    placement.Unmodelled
 }
 
 // Blocked is a pod that a drain leaves behind. It has no budgets if its node is dead, so that it never ends.
@@ -59,6 +82,8 @@ type Shortage struct {
 	Stall
 	// Preemptor is the workload that took the room of one of its pods, if any did.
 	Preemptor *cluster.Workload
+	// HolderLost is set if the disk that it waits for is on a dead node.
+	HolderLost bool
 }
 
 // ShortageKind says how far the successor gets.
@@ -68,6 +93,10 @@ type ShortageKind uint8
 const (
 	// NotReplaced is for a pod that no controller makes again.
 	NotReplaced ShortageKind = iota
+	// EvictionsHalted is for a pod on a lost node, while so many are down that the node controller evicts none.
+	EvictionsHalted
+	// JobFails is for the pod with which a Job runs out of retries.
+	JobFails
 	RefusedByQuota
 	// HeldBack is for a pod that an ordered StatefulSet does not create yet.
 	HeldBack
@@ -106,7 +135,7 @@ func bystanders(view *derive.View) (waiting []*cluster.Workload) {
 	const most = 50
 	for _, workload := range view.Workloads {
 		at := slices.IndexFunc(workload.Pods, awaitsNode)
-		if at < 0 || !derive.Drained(workload) || view.Placement.UnmodelledIn(workload.Pods[at]) != placement.AllModelled || !view.Placement.Open(workload.Pods[at]).Empty() {
+		if at < 0 || workload.StaysOnItsNodes() || view.Placement.UnmodelledIn(workload.Pods[at]) != placement.AllModelled || !view.Placement.Open(workload.Pods[at]).Empty() {
 			continue
 		}
 		if waiting = append(waiting, workload); len(waiting) == most {
@@ -123,7 +152,36 @@ func awaitsNode(pod *cluster.PodInfo) bool {
 // WhatIf plays out drains and lost nodes, and leaves the world as it found it.
 func (w *World) WhatIf(scenario Scenario) Result {
 	waiting := bystanders(w.View)
+	if scenario.AddNodes {
+		first, widened := w.playGrown(scenario, waiting)
+		return first.w.compareOrders(first, widened, waiting)
+	}
 	first := play(w, scenario, waiting, order{})
+	result := w.compareOrders(first, scenario, waiting)
+	if first.lackedNode && result.Finished {
+		scenario.Progress = nil
+		grown, _ := w.playGrown(scenario, waiting)
+		result.IfGrown, result.Finished = &grown.result, grown.result.Finished
+	}
+	return result
+}
+
+// playGrown also returns the scenario with the sets of the world in which it was played.
+func (w *World) playGrown(scenario Scenario, waiting []*cluster.Workload) (first *run, widened Scenario) {
+	atOnce := scenario.Lose.Count() + scenario.Drain.Count()
+	if scenario.Each {
+		atOnce = scenario.Lose.Count() + 1
+	}
+	w.withLikeNodes(scenario.Lose, scenario.Drain, atOnce, func(grown *World) {
+		widened = scenario
+		widened.Drain, widened.Lose = grown.Nodes.Widened(scenario.Drain), grown.Nodes.Widened(scenario.Lose)
+		first = play(grown, widened, waiting, order{})
+	})
+	return first, widened
+}
+
+// compareOrders returns the first result, and marks what would end otherwise if the scheduler chose otherwise.
+func (w *World) compareOrders(first *run, scenario Scenario, waiting []*cluster.Workload) Result {
 	result := first.result
 	if !first.tight || !result.Finished {
 		return result
@@ -132,6 +190,9 @@ func (w *World) WhatIf(scenario Scenario) Result {
 	for _, other := range otherOrders(first) {
 		others := map[*cluster.Workload]*Effect{}
 		replay := play(w, scenario, waiting, other).result
+		if w.ranOutOfSpares() { // it would differ for that alone
+			continue
+		}
 		result.Finished = result.Finished && replay.Finished
 		for _, effect := range replay.Effects {
 			others[effect.Workload] = effect

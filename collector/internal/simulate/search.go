@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
-	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
@@ -74,7 +73,7 @@ func (w *World) provenSafe(pod *cluster.PodInfo, keep int, outlook *placement.Ou
 		for _, pods := range own {
 			for _, other := range pods {
 				cost := limit.Cost(&other.PodSpec)
-				if largest = max(largest, cost); derive.CountsForQuota(w.View, other) {
+				if largest = max(largest, cost); limit.Counts(w.View, other) {
 					limit.Left += cost
 				}
 			}

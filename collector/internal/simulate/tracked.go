@@ -25,8 +25,10 @@ type tracked struct {
 	bystander bool
 	// unready holds the ordinals of an ordered StatefulSet that are not Ready, and so hold back the later ones.
 	unready map[int]bool
-	// gone is a pod that nothing replaces.
-	gone *cluster.PodInfo
+	// gone is about the first pod that nothing replaces.
+	gone *Shortage
+	// jobs holds what each of its Jobs has lost, and the pods that go if it fails.
+	jobs map[*cluster.Controller]*jobRun
 	// stranded is a pod that has a node but cannot start there.
 	stranded    *cluster.PodInfo
 	preemptedBy *cluster.Workload
@@ -57,8 +59,10 @@ func (r *run) track(workload *cluster.Workload) {
 		case t.available(r, pod):
 			t.Before++
 		case awaitsNode(pod):
-			t.pending = append(t.pending, t.successor(r, pod))
+			waiting := t.successor(r, pod)
+			t.pending, r.waitedBefore[waiting] = append(t.pending, waiting), true
 		}
+		t.joinJob(pod)
 		t.noteReady(pod, derive.IsHealthy(pod))
 	}
 	slices.SortFunc(t.pending, cluster.CompareAge)
@@ -91,11 +95,12 @@ func (t *tracked) enqueue(r *run) {
 	}
 }
 
-func (t *tracked) priority() int32 {
+// next returns the first of the pods that wait. There is one while the workload is queued.
+func (t *tracked) next() *cluster.PodInfo {
 	if len(t.pending) == 0 {
-		return t.refused[0].Placement.Priority
+		return t.refused[0]
 	}
-	return t.pending[0].Placement.Priority
+	return t.pending[0]
 }
 
 // count notes that a pod has come (1) or gone (-1).
@@ -137,15 +142,21 @@ func (t *tracked) replace(r *run, pod *cluster.PodInfo) {
 	switch {
 	case pod.Terminating():
 	case t.Workload.Name == "", pod.IsLoneRun():
-		t.gone = cmp.Or(t.gone, pod)
-	default:
-		t.create(r, pod)
+		t.giveUp(NotReplaced, pod)
+	case !t.failsJob(r, pod):
+		t.create(r, t.successor(r, pod))
+	}
+}
+
+func (t *tracked) giveUp(kind ShortageKind, pod *cluster.PodInfo) {
+	if t.gone == nil {
+		t.gone = &Shortage{Kind: kind, Stall: Stall{Pod: pod}}
 	}
 }
 
 func (t *tracked) create(r *run, pod *cluster.PodInfo) {
 	t.Unmodelled = cmp.Or(t.Unmodelled, r.w.Placement.UnmodelledIn(pod))
-	t.admit(r, t.successor(r, pod))
+	t.admit(r, pod)
 	t.enqueue(r)
 }
 
@@ -158,28 +169,31 @@ func (t *tracked) admit(r *run, pod *cluster.PodInfo) {
 }
 
 // lose follows a pod whose node has gone dark.
-func (t *tracked) lose(r *run, pod *cluster.PodInfo) {
-	if !placement.StaysOnLostNode(pod) {
+func (t *tracked) lose(r *run, pod *cluster.PodInfo, evicts bool) {
+	if evicts && !placement.StaysOnLostNode(pod) {
 		t.terminate(r, pod)
 		return
 	}
 	t.count(r, pod, -1)
-	t.gone = cmp.Or(t.gone, pod)
-	r.w.terminate(pod)
+	if r.w.goDark(pod); evicts {
+		t.giveUp(NotReplaced, pod)
+	} else {
+		t.giveUp(EvictionsHalted, pod)
+	}
 }
 
 // terminate follows a pod that is deleted but never ends. Only a controller whose pods are interchangeable replaces it.
 func (t *tracked) terminate(r *run, pod *cluster.PodInfo) {
 	t.count(r, pod, -1)
-	r.w.refund(pod) // once its grace period is over
+	next := t.successor(r, pod)
+	r.w.terminate(pod)
 	workload := t.Workload
 	keepsIdentity := workload.Type == cluster.KindStatefulSet.Type() || !cluster.IsBuiltInType(workload.Type) && len(workload.Children) == 0
-	if keepsIdentity || pod.IsLoneRun() {
-		t.gone = cmp.Or(t.gone, pod)
-	} else {
-		t.create(r, pod)
+	if job := pod.Job(); keepsIdentity || pod.IsLoneRun() || job != nil && job.AwaitsTermination {
+		t.giveUp(NotReplaced, pod)
+	} else if !t.failsJob(r, pod) {
+		t.create(r, next)
 	}
-	r.w.terminate(pod)
 }
 
 // heldBack reports whether an ordered StatefulSet would not yet create the pod.
@@ -194,7 +208,7 @@ func (t *tracked) heldBack(pod *cluster.PodInfo) bool {
 }
 
 // placePending reports whether it placed any pod.
-func (t *tracked) placePending(r *run) (progress bool) {
+func (t *tracked) placePending(r *run, grow bool) (progress bool) {
 	if refused := t.refused; len(refused) > 0 && r.w.spend(1) && r.w.refusal(refused[0]) == nil {
 		t.refused = nil
 		for _, pod := range refused {
@@ -212,8 +226,12 @@ func (t *tracked) placePending(r *run) (progress bool) {
 	var left []*cluster.PodInfo
 	for _, pod := range pending {
 		node := int32(cluster.NoNode)
-		if (failed == nil || failed.PodSpec != pod.PodSpec) && !t.heldBack(pod) {
-			node = r.findNode(pod)
+		// The scenario does not call for the node that a pod lacked before.
+		needsNode := grow && !r.waitedBefore[pod]
+		if (failed == nil || failed.PodSpec != pod.PodSpec || needsNode && r.waitedBefore[failed]) && !t.heldBack(pod) && !t.jobFailed(pod) {
+			if node = r.findNode(pod); node == cluster.NoNode && needsNode {
+				node, r.lackedNode = r.w.addNodeFor(pod), true
+			}
 		}
 		if node == cluster.NoNode {
 			failed, left = pod, append(left, pod)
@@ -223,6 +241,7 @@ func (t *tracked) placePending(r *run) (progress bool) {
 		if r.w.cannotStart(placed) {
 			t.stranded = cmp.Or(t.stranded, placed)
 		}
+		t.joinJob(placed)
 		t.count(r, placed, 1)
 		progress, t.bystander = true, false
 	}
@@ -246,7 +265,7 @@ func (t *tracked) refuse(r *run, pod *cluster.PodInfo) {
 func (t *tracked) shortage(r *run) *Shortage {
 	switch {
 	case t.gone != nil:
-		return &Shortage{Kind: NotReplaced, Stall: Stall{Pod: t.gone}}
+		return t.gone
 	case len(t.refused) > 0:
 		return &Shortage{Kind: RefusedByQuota, Stall: Stall{Pod: t.refused[0], Quota: t.refusal}}
 	case len(t.pending) > 0 && t.heldBack(t.pending[0]):
@@ -260,7 +279,8 @@ func (t *tracked) shortage(r *run) *Shortage {
 	case t.stranded != nil:
 		stall, _ := r.w.waitingForDisk(t.stranded)
 		stall.Pod = t.stranded
-		return &Shortage{Kind: CannotStart, Stall: stall}
+		disk, held := r.w.Placement.DiskHeld(t.stranded)
+		return &Shortage{Kind: CannotStart, Stall: stall, HolderLost: held && !r.w.Placement.Alive(disk.Holder.Node)}
 	}
 	return nil
 }

@@ -23,6 +23,10 @@ type World struct {
 	// noShortcut makes every rollout be played, so that a test can hold the shortcut against that.
 	noShortcut bool
 
+	// spares is set in a world that can add like nodes, and grown is the last such world that was made from this one.
+	spares *spares
+	grown  *World
+
 	// released holds the workloads that manifests have changed, and outcomes what becomes of them.
 	released []*cluster.Workload
 	outcomes map[*cluster.Workload]*Outcome
@@ -126,7 +130,7 @@ func (w *World) feasible(pod *cluster.PodInfo, siblings int, ties placement.Ties
 	w.spend(1 + siblings/podsPerStep)
 	if open = w.Placement.Open(pod); open.Empty() {
 		var node int32
-		if node, victims = w.Placement.Preempt(pod, ties); node != cluster.NoNode {
+		if node, victims = w.Placement.Preempt(pod, ties, w.NewGuard); node != cluster.NoNode {
 			w.spend(preemptionSteps)
 			open.Add(node)
 		}
@@ -144,10 +148,10 @@ func (w *World) bind(pod *cluster.PodInfo, node int32) *cluster.PodInfo {
 	return placed
 }
 
-// cannotStart reports whether a pod's node is dead, or its disk is on another node that lives. A dead node's is taken from it after six minutes.
+// cannotStart reports whether a pod's node is dead, or its disk is on another node. A dead node keeps a disk for as long as the pod there exists.
 func (w *World) cannotStart(pod *cluster.PodInfo) bool {
-	disk, held := w.Placement.DiskHeld(pod)
-	return held && w.Placement.Alive(disk.Holder.Node) || pod.Placed() && !w.Placement.Alive(pod.Node)
+	_, held := w.Placement.DiskHeld(pod)
+	return held || pod.Placed() && !w.Placement.Alive(pod.Node)
 }
 
 // displace takes a pod away, and leaves its share of the quotas to its successor.
@@ -158,19 +162,30 @@ func (w *World) displace(pod *cluster.PodInfo) {
 
 // delete takes a pod away for good.
 func (w *World) delete(pod *cluster.PodInfo) {
-	w.refund(pod)
+	w.refund(pod, true)
 	w.displace(pod)
 }
 
-// terminate deletes a pod whose kubelet is gone, so that it stays on its node.
-func (w *World) terminate(pod *cluster.PodInfo) {
+// goDark leaves a pod whose kubelet is gone on its node.
+func (w *World) goDark(pod *cluster.PodInfo) {
 	w.countHealthy(pod, -1)
-	w.Placement.Terminate(pod, w.Now)
+	w.Placement.Strand(pod, pod.Deleted)
 }
 
-func (w *World) refund(pod *cluster.PodInfo) {
-	if derive.CountsForQuota(w.View, pod) {
-		w.charge(pod, -1)
+// terminate deletes a pod whose kubelet is gone, so that it outlives its grace period on its node.
+func (w *World) terminate(pod *cluster.PodInfo) {
+	w.refund(pod, false)
+	w.countHealthy(pod, -1)
+	w.Placement.Strand(pod, w.Now-1)
+}
+
+// refund gives the quotas back what a pod takes, once its object is gone or only its grace period is over.
+func (w *World) refund(pod *cluster.PodInfo, gone bool) {
+	limits := w.quotaOf(pod.Namespace)
+	for i := range limits {
+		if cost := limits[i].Cost(&pod.PodSpec); cost > 0 && limits[i].Counts(w.View, pod) && (gone || !limits[i].CountsObjects()) {
+			set(w, &limits[i].Left, limits[i].Left+cost)
+		}
 	}
 }
 
@@ -199,7 +214,13 @@ type Stall struct {
 }
 
 // unschedulable says why no node takes a pod, by the last rule that rejects one. The cause is CauseNone if a node takes it.
+// Where nodes can be added, it says why a new one would not.
 func (w *World) unschedulable(pod *cluster.PodInfo) Stall {
+	if w.spares != nil && !w.Placement.Confined(pod) {
+		if verdict := w.Placement.FilterOnArrival(pod, w.spares.next); verdict.Open.Empty() && len(verdict.Rejections) > 0 {
+			return w.explain(pod, verdict)
+		}
+	}
 	return w.explain(pod, w.Placement.Filter(pod))
 }
 

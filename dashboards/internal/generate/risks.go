@@ -9,7 +9,7 @@ func risks() board {
 		rows: []row{
 			rowOf(tileHeight,
 				willDeadlockTile(in),
-				faults("Blocking a drain", "Workloads whose budget keeps a pod on a cordoned node.", count(blocking), orange, budgets),
+				faults("Blocking a drain", "Workloads that keep a pod on a node that is being drained.", count(blocking), orange, budgets),
 				faults("Will block a drain", "Further workloads whose budget allows no eviction even at full health, or whose pods have two budgets.",
 					count(in.problems(raising("WorkloadWillBlockDrain"))+" unless "+blocking), yellow, budgets),
 				faults("On one node", "Workloads with two or more pods, all on one node, that could use others.", count(in.problems(raising("WorkloadOnOneNode"))), yellow, topology),

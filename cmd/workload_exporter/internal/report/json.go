@@ -55,7 +55,7 @@ func (r *Report) WriteJSON(out io.Writer) error {
 }
 
 // WriteJSON writes a command's answer for programs.
-func WriteJSON[T *jsonReport | *collector.Explanation | *collector.Outcome](out io.Writer, answer T) error {
+func WriteJSON[T *jsonReport | *collector.Explanation | *collector.Outcome | *collector.Review](out io.Writer, answer T) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(answer)

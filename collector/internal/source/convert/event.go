@@ -15,7 +15,7 @@ import (
 func readEvent(object *corev1.Event) (cluster.Key, cluster.EventTopic, *cluster.Message) {
 	topic, source := message.OfEvent(object.Reason, object.Message)
 	kind, known := cluster.LookupKind(object.InvolvedObject.APIVersion, object.InvolvedObject.Kind)
-	if topic == "" || !known || object.Type != corev1.EventTypeWarning {
+	if topic == "" || !known || object.Type != corev1.EventTypeWarning && cluster.NormalEvents[topic] == "" {
 		return cluster.Key{}, "", nil
 	}
 	said := readMessage(source, object.Namespace, object.Message)

@@ -2,6 +2,8 @@ package convert
 
 import (
 	"cmp"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,8 +29,9 @@ func job(object *batchv1.Job) cluster.Record {
 		ActiveDeadline:    cluster.Seconds(ptr.Deref(spec.ActiveDeadlineSeconds, 0)),
 		FailedIndexes:     indexRanges(ptr.Deref(status.FailedIndexes, "")),
 		Gang:              ptr.Deref(spec.CompletionMode, "") == batchv1.IndexedCompletion && record.Replicas == ptr.Deref(spec.Completions, 0) && status.Succeeded == 0,
-		AwaitsTermination: ptr.Deref(spec.PodReplacementPolicy, "") == batchv1.Failed,
+		AwaitsTermination: ptr.Deref(spec.PodReplacementPolicy, "") == batchv1.Failed || spec.PodFailurePolicy != nil,
 	}
+	run.Retries, run.FailsByPolicy = retries(object)
 	if record.Owner == nil {
 		run.NamePrefix = shared(cluster.LabelValue(strings.TrimRight(object.GenerateName, "-."), cluster.MaxNameBytes))
 	}
@@ -54,6 +57,41 @@ func job(object *batchv1.Job) cluster.Record {
 		run.Settled = cluster.Earliest(run.Settled, Time(&condition.LastTransitionTime))
 	}
 	return record
+}
+
+// retries returns how many evictions a Job survives. The failures of single indexes are not on the Job, so any such retry is taken to be left.
+func retries(object *batchv1.Job) (left int32, byPolicy bool) {
+	const defaultLimit = 6
+	spec := &object.Spec
+	switch action := onEviction(spec.PodFailurePolicy); {
+	case action == batchv1.PodFailurePolicyActionIgnore:
+		return math.MaxInt32, false
+	case action != batchv1.PodFailurePolicyActionCount:
+		return 0, true
+	case ptr.Deref(spec.BackoffLimitPerIndex, 1) == 0:
+		return 0, false
+	case spec.BackoffLimitPerIndex != nil && spec.BackoffLimit == nil:
+		return math.MaxInt32, false
+	}
+	return max(0, ptr.Deref(spec.BackoffLimit, defaultLimit)-object.Status.Failed), false
+}
+
+// onEviction returns the action of the first rule that is sure to match an evicted pod, whose containers end by SIGTERM or SIGKILL.
+func onEviction(policy *batchv1.PodFailurePolicy) batchv1.PodFailurePolicyAction {
+	const killed, terminated = 137, 143
+	for _, rule := range ptr.Deref(policy, batchv1.PodFailurePolicy{}).Rules {
+		matches := slices.ContainsFunc(rule.OnPodConditions, func(pattern batchv1.PodFailurePolicyOnPodConditionsPattern) bool {
+			return pattern.Type == corev1.DisruptionTarget && cmp.Or(pattern.Status, corev1.ConditionTrue) == corev1.ConditionTrue
+		})
+		if codes := rule.OnExitCodes; codes != nil {
+			listed := codes.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn
+			matches = slices.Contains(codes.Values, killed) == listed && slices.Contains(codes.Values, terminated) == listed
+		}
+		if matches {
+			return rule.Action
+		}
+	}
+	return batchv1.PodFailurePolicyActionCount
 }
 
 // indexRanges reads a list such as "1,3-5". One index is enough to fail a Job, so it stops after the first few.

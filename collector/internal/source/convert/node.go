@@ -21,6 +21,7 @@ func node(object *corev1.Node) cluster.Record {
 		Taints:        taints(object.Spec.Taints),
 		Created:       Time(&object.CreationTimestamp),
 		Unschedulable: object.Spec.Unschedulable,
+		Deleting:      object.DeletionTimestamp != nil,
 	}
 	allocatable := object.Status.Allocatable
 	for _, name := range slices.Sorted(maps.Keys(allocatable)) {

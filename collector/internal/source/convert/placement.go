@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/nodedeclaredfeatures/features"
+	featuretypes "k8s.io/component-helpers/nodedeclaredfeatures/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
@@ -45,6 +47,8 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 		Run:           runsToCompletion(spec) && !slices.ContainsFunc(spec.Containers, reportsReadiness),
 		HostNetwork:   spec.HostNetwork,
 		HasDeadline:   spec.ActiveDeadlineSeconds != nil,
+		EmptyDir:      slices.ContainsFunc(spec.Volumes, func(volume corev1.Volume) bool { return volume.EmptyDir != nil }),
+		NeedsFeature:  needsFeature(spec),
 	}
 	if spec.SchedulerName != corev1.DefaultSchedulerName {
 		rules.Scheduler = spec.SchedulerName
@@ -55,7 +59,7 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 	}
 
 	content := filterIdentity(spec.NodeSelector, required).text(rules.PriorityClass, rules.Scheduler, rules.PullSecret).
-		numbers(int64(rules.Priority), bit(rules.NeverPreempts), bit(rules.ClaimsDevices), bit(rules.Run), bit(rules.HostNetwork), bit(rules.HasDeadline)).
+		numbers(int64(rules.Priority), bit(rules.NeverPreempts), bit(rules.ClaimsDevices), bit(rules.Run), bit(rules.HostNetwork), bit(rules.HasDeadline), bit(rules.EmptyDir), bit(rules.NeedsFeature)).
 		numbers(int64(len(spec.Tolerations)), int64(len(spec.TopologySpreadConstraints)), int64(len(affinity)), int64(len(antiAffinity)))
 	addTolerations(content, spec.Tolerations)
 	for i := range spec.TopologySpreadConstraints {
@@ -77,6 +81,15 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 		built.Truncated = len(built.Spread)+len(built.Affinity)+len(built.AntiAffinity) < len(spec.TopologySpreadConstraints)+len(affinity)+len(antiAffinity)
 		return &built
 	}), shared(pin)
+}
+
+func needsFeature(spec *corev1.PodSpec) bool {
+	if len(spec.EphemeralContainers) > 0 { // a successor would not have them
+		spec = new(*spec)
+		spec.EphemeralContainers = nil
+	}
+	pod := &featuretypes.PodInfo{Spec: spec}
+	return slices.ContainsFunc(features.AllFeatures, func(feature featuretypes.Feature) bool { return feature.InferForScheduling(pod) })
 }
 
 func runsToCompletion(spec *corev1.PodSpec) bool {

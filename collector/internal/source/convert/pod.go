@@ -1,7 +1,9 @@
 package convert
 
 import (
+	"math"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,12 +37,27 @@ func pod(object *corev1.Pod) cluster.Record {
 	record.Labels, record.Claims, record.Ports = sharedLabels(object.Labels), claimNames(&object.Spec), declaredPorts(&object.Spec)
 	record.Placement, record.Pin = placement(&object.Spec)
 	record.Resources, record.Resize = podRequirements(object)
-	record.Static = isStatic(object)
+	record.Static, record.KeptUntil = isStatic(object), keptUntil(object.Annotations[cluster.AnnotationDoNotDisrupt], record.Started)
 	if ready := podCondition(object, corev1.PodReady); ready != nil {
 		record.Ready, record.ReadyChanged = ready.Status == corev1.ConditionTrue, Time(&ready.LastTransitionTime)
 	}
 	record.PodStatus = podStatus(object, record)
 	return record
+}
+
+// keptUntil reads the annotation as Karpenter does. A duration counts from the pod's start.
+func keptUntil(value string, started cluster.Time) cluster.Time {
+	if value == "" {
+		return 0
+	}
+	switch duration, err := time.ParseDuration(value); {
+	case value == "true", duration > 0 && started == 0:
+		return math.MaxInt32
+	case err != nil || duration <= 0:
+		return 0
+	default:
+		return cluster.Time(min(int64(started)+int64(duration/time.Second), math.MaxInt32))
+	}
 }
 
 func isStatic(object *corev1.Pod) bool {

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/utils/ptr"
 
@@ -29,6 +30,9 @@ func disruptionBudget(object *policyv1.PodDisruptionBudget) cluster.Record {
 		MinAvailable:    optional(spec.MinAvailable),
 		MaxUnavailable:  optional(spec.MaxUnavailable),
 		EvictsUnhealthy: ptr.Deref(spec.UnhealthyPodEvictionPolicy, "") == policyv1.AlwaysAllow,
+		SyncFailed: slices.ContainsFunc(object.Status.Conditions, func(condition metav1.Condition) bool {
+			return condition.Type == policyv1.DisruptionAllowedCondition && condition.Reason == policyv1.SyncFailedReason
+		}),
 	}
 }
 

@@ -116,7 +116,8 @@ func attachesToOneNode(spec *corev1.PersistentVolumeSpec) bool {
 	if slices.Contains(spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(spec.AccessModes, corev1.ReadOnlyMany) || len(spec.AccessModes) == 0 {
 		return false
 	}
-	return spec.CSI != nil && !fileShareDrivers.MatchString(spec.CSI.Driver) || spec.ISCSI != nil || spec.FC != nil || spec.RBD != nil
+	return spec.CSI != nil && !fileShareDrivers.MatchString(spec.CSI.Driver) || spec.ISCSI != nil || spec.FC != nil || spec.RBD != nil ||
+		spec.AWSElasticBlockStore != nil || spec.GCEPersistentDisk != nil || spec.AzureDisk != nil || spec.Cinder != nil || spec.VsphereVolume != nil
 }
 
 func storageClass(object *storagev1.StorageClass) cluster.Record {

@@ -134,7 +134,7 @@ func (l *loader) isNewest(kind cluster.Kind, key cluster.Key, object metav1.Obje
 	return version >= newest
 }
 
-// addEvent takes an Event of either API. The sink keeps the newest warning for each object and topic.
+// addEvent takes an Event of either API. The sink keeps the newest for each object and topic.
 func (l *loader) addEvent(found Object) error {
 	var either struct {
 		corev1.Event
@@ -149,9 +149,7 @@ func (l *loader) addEvent(found Object) error {
 		either.InvolvedObject, either.Message, either.LastTimestamp = *either.Regarding, either.Note, either.DeprecatedLastTimestamp
 	}
 	l.Present |= cluster.Kinds(cluster.KindEvent)
-	if either.Type == corev1.EventTypeWarning {
-		l.sink.Put(cluster.KindEvent, &either.Event)
-	}
+	l.sink.Put(cluster.KindEvent, &either.Event)
 	return nil
 }
 

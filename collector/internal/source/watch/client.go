@@ -25,6 +25,8 @@ type client struct {
 	kind cluster.Kind
 	// resource has no version for a custom kind until discover has run.
 	resource schema.GroupVersionResource
+	// selector narrows the resource by its fields. It is usually empty.
+	selector string
 	rest     *rest.RESTClient
 	dialer   *connrotation.Dialer
 	decoder  *wire.Decoder
@@ -43,7 +45,7 @@ func newClient(base *rest.Config, kind cluster.Kind, resource schema.GroupVersio
 		dial = (&net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}).DialContext
 	}
 	c := &client{
-		kind: kind, resource: resource, dialer: connrotation.NewDialer(dial), decoder: wire.NewDecoder(kind),
+		kind: kind, resource: resource, selector: kind.FieldSelector(), dialer: connrotation.NewDialer(dial), decoder: wire.NewDecoder(kind),
 		slowestList: 30 * time.Second, slowestPlugin: time.Minute, idle: make(chan struct{}, 1),
 	}
 	c.idle <- struct{}{}
@@ -80,7 +82,7 @@ func (c *client) request(namespace string, options *metav1.ListOptions) *rest.Re
 	if c.resource.Group == "" {
 		root = "/api"
 	}
-	if selector := c.kind.FieldSelector(); selector != "" {
+	if selector := c.selector; selector != "" {
 		options = options.DeepCopy()
 		if options.FieldSelector != "" {
 			selector += "," + options.FieldSelector

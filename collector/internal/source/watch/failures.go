@@ -100,6 +100,9 @@ func (f *follower) log(reason string, err error) {
 			level = slog.LevelInfo
 		}
 	}
+	if f.secondary {
+		level = slog.LevelDebug
+	}
 	if f.streak.logged != message+reason {
 		f.streak.logged = message + reason
 		f.logger.Log(context.Background(), level, message, append(details, "err", err)...)
@@ -109,7 +112,7 @@ func (f *follower) log(reason string, err error) {
 func (f *follower) recovered() {
 	f.streak.mutex.Lock()
 	defer f.streak.mutex.Unlock()
-	if f.streak.logged != "" {
+	if f.streak.logged != "" && !f.secondary {
 		f.logger.Info("Watching again")
 	}
 	f.streak.logged, f.streak.pause = "", 0

@@ -121,7 +121,7 @@ func (l *Listing) add(s source, o outcome) {
 			o.err = o.refusals[i]
 		}
 	}
-	if o.err != nil {
+	if o.err != nil && !s.secondary {
 		l.Gaps = append(l.Gaps, Gap{s.kind, s.permission(), o.err})
 	} else if o.confined {
 		l.Confined |= cluster.Kinds(s.kind)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -79,7 +80,9 @@ func TestEvents(t *testing.T) {
 		r.throughout(5*time.Minute, "keeping the newer", keeps(r, "newer"))
 		r.Delete("events", newer)
 		r.within(time.Second, "deletion", keeps(r))
-		if wide := r.Requests(func(request scripted.Request) bool { return request.FieldSelector != "type=Warning" }); len(wide) > 0 {
+		if wide := r.Requests(func(request scripted.Request) bool {
+			return request.FieldSelector != "type=Warning" && !strings.HasPrefix(request.FieldSelector, "type=Normal,reason=")
+		}); len(wide) > 0 {
 			r.fail(fmt.Sprintf("it asked for %+v", wide[0]))
 		}
 	})
@@ -95,6 +98,24 @@ func TestEvents(t *testing.T) {
 		r.Break(nil)
 		r.within(time.Minute, "new list", keeps(r, "newer"))
 	})
+	simulate(t, "a list of one reason leaves the others' Events alone", func(r *rig) {
+		answer := event("answer", "Normal", "NotTriggerScaleUp", 3)
+		r.Put("events", newer)
+		r.start(onlyEvents)
+		r.within(time.Second, "sync", keeps(r, "newer"))
+		r.Put("events", answer)
+		r.within(time.Second, "the answer", keeps(r, "newer", "answer"))
+		r.Break(hangingUp)
+		time.Sleep(time.Minute)
+		r.Break(nil)
+		r.within(2*time.Minute, "new lists", keeps(r, "newer", "answer"))
+		r.throughout(5*time.Minute, "keeping both", keeps(r, "newer", "answer"))
+		r.Break(hangingUp)
+		r.Delete("events", answer)
+		time.Sleep(time.Second)
+		r.Break(nil)
+		r.within(2*time.Minute, "its end", keeps(r, "newer"))
+	})
 	simulate(t, "a quiet watch outlives etcd's compactions", func(r *rig) {
 		r.Put("events", newer)
 		r.start(onlyEvents)
@@ -106,7 +127,7 @@ func TestEvents(t *testing.T) {
 			r.throughout(5*time.Minute, "the sync", keeps(r, "newer"))
 			compact()
 		}
-		if lists := r.fullLists(); lists != 1 {
+		if lists := r.fullLists(); lists != 1+len(cluster.NormalEvents) {
 			r.fail(fmt.Sprint(lists, " lists in an hour"))
 		}
 	})

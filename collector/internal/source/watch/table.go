@@ -1,6 +1,9 @@
 package watch
 
 import (
+	"maps"
+	"slices"
+
 	"k8s.io/client-go/rest"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
@@ -17,6 +20,8 @@ type Resources struct {
 type source struct {
 	*client
 	table table
+	// secondary is set if an earlier source has the same resource, and speaks for both when that fails.
+	secondary bool
 }
 
 func (r Resources) sources(config *rest.Config, sink *convert.Sink) ([]source, error) {
@@ -26,14 +31,25 @@ func (r Resources) sources(config *rest.Config, sink *convert.Sink) ([]source, e
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, source{client, builtInTable{kind, sink}})
+		sources = append(sources, source{client: client, table: builtInTable{kind: kind, sink: sink}})
+	}
+	// A field selector cannot ask for one of several reasons, so each takes a watch.
+	for _, topic := range slices.Sorted(maps.Keys(cluster.NormalEvents)) {
+		if kind := cluster.KindEvent; r.Kinds.Has(kind) {
+			client, err := newClient(config, kind, kind.GroupVersion().WithResource(kind.Resource()))
+			if err != nil {
+				return nil, err
+			}
+			client.selector = "type=Normal,reason=" + cluster.NormalEvents[topic]
+			sources = append(sources, source{client, builtInTable{kind, sink, cluster.NormalEvents[topic]}, true})
+		}
 	}
 	for _, resource := range r.Custom {
 		client, err := newClient(config, cluster.KindCustom, resource.WithVersion(""))
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, source{client, newCustomTable(resource, sink)})
+		sources = append(sources, source{client: client, table: newCustomTable(resource, sink)})
 	}
 	return sources, nil
 }
@@ -50,6 +66,8 @@ type table interface {
 type builtInTable struct {
 	kind cluster.Kind
 	sink *convert.Sink
+	// reason is set for the Normal Events that have it, which share the store's table with the Warnings.
+	reason string
 }
 
 func (t builtInTable) put(object cluster.Object)             { t.sink.Put(t.kind, object) }
@@ -59,9 +77,11 @@ func (t builtInTable) removeKey(key cluster.Key)             { t.sink.Store.Dele
 
 func (t builtInTable) keys() []cluster.Key {
 	records := t.sink.Store.Records(t.kind)
-	keys := make([]cluster.Key, len(records))
-	for i, record := range records {
-		keys[i] = record.Identity()
+	keys := make([]cluster.Key, 0, len(records))
+	for _, record := range records {
+		if key := record.Identity(); t.kind != cluster.KindEvent || cluster.NormalEvents[cluster.TopicOf(key)] == t.reason {
+			keys = append(keys, key)
+		}
 	}
 	return keys
 }

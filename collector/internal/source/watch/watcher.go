@@ -46,8 +46,12 @@ func New(config *rest.Config, resources Resources, sink *convert.Sink, staleAfte
 		if source.kind == cluster.KindCustom {
 			name = source.permission()
 		}
+		logger := sink.Logger.With("resource", name)
+		if source.secondary {
+			logger = logger.With("selector", source.selector)
+		}
 		watcher.followers = append(watcher.followers, &follower{
-			source: source, logger: sink.Logger.With("resource", name), countError: sink.CountError, health: liveness{staleAfter: staleAfter},
+			source: source, logger: logger, countError: sink.CountError, health: liveness{staleAfter: staleAfter},
 		})
 	}
 	return watcher, nil
@@ -69,6 +73,10 @@ func (w *Watcher) Health() Health {
 	allSettled, anyRequired, anyListed := true, false, false
 	for _, follower := range w.followers {
 		state := follower.health.read()
+		// The Warnings speak for all Events. The others only add an autoscaler's answer, and no verdict rests on that.
+		if follower.secondary {
+			continue
+		}
 		if state.synced {
 			health.Synced |= cluster.Kinds(follower.kind)
 		}

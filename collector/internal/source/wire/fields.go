@@ -87,7 +87,8 @@ func allButAllocation() fields {
 
 func allButSharedSpec() fields {
 	probe := fields{"ProbeHandler": drop("Exec").within("HTTPGet", allBut[corev1.HTTPGetAction]("Port", "Host"))}
-	container := drop("Command", "Args", "Env", "EnvFrom", "VolumeMounts", "VolumeDevices", "Lifecycle", "SecurityContext").
+	container := drop("Command", "Args", "Env", "EnvFrom", "VolumeDevices", "Lifecycle", "SecurityContext").
+		within("VolumeMounts", allBut[corev1.VolumeMount]("BindMountOptions")).
 		within("ReadinessProbe", probe).within("LivenessProbe", probe).within("StartupProbe", probe)
 	return allBut[corev1.Pod]("Spec").within("Spec", drop(ownPodFields...).
 		within("SecurityContext", nil).within("EphemeralContainers", nil).
