@@ -80,7 +80,7 @@ bench-shapes:
 	go test ./collector -run '^$$' -timeout 60m -bench Scrape -benchtime 10x
 
 bench-whatif:
-	go test ./collector -run '^$$' -timeout 60m -bench WhatIf -benchtime 1x
+	go test ./collector -run '^$$' -timeout 60m -bench 'WhatIf|Gate' -benchtime 1x
 
 # BENCHFLAGS="-against REVISION" also measures the rules of an earlier commit.
 bench-rules:

@@ -6,10 +6,14 @@ import (
 	"cmp"
 	flags "flag"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"syscall"
 	"testing"
 	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
 
 	. "github.com/workloadexporter/workload_exporter/test/fixture"
 	"github.com/workloadexporter/workload_exporter/test/testkit"
@@ -82,6 +86,35 @@ func BenchmarkScrape(b *testing.B) {
 			measure(b, func() { testkit.Must(w.WriteText(io.Discard)) })
 			b.ReportMetric(float64(records)/(1<<20), "MiB-records")
 		})
+	}
+}
+
+// BenchmarkGate times check on a dump of 30,000 pods, alone and with a release that gives 100 of its Deployments a new image.
+func BenchmarkGate(b *testing.B) {
+	for name, scale := range map[string]Scale{"roomy": {}, "packed": {Packed: true}} {
+		scale.Nodes, scale.Pods = 1000, 30_000
+		running, release := &Cluster{}, &Cluster{}
+		for batch := range scale.Batches() {
+			running.Objects = append(running.Objects, batch...)
+		}
+		for _, object := range running.Objects {
+			if deployment, is := object.(*appsv1.Deployment); is && len(release.Objects) < 100 {
+				deployment = deployment.DeepCopy()
+				deployment.Spec.Template.Spec.Containers[0].Image += "-next"
+				release.Objects = append(release.Objects, deployment)
+			}
+		}
+		dump, path := running.JSON(), filepath.Join(b.TempDir(), "release.json")
+		testkit.Must(os.WriteFile(path, release.JSON(), 0o600))
+		for command, manifests := range map[string][]string{"check": nil, "gate": {path}} {
+			b.Run(name+"/"+command, func(b *testing.B) {
+				measure(b, func() {
+					exporter, _ := load(b, dump, func(config *Config) { config.Manifests = manifests })
+					exporter.Coverage()
+					testkit.Get(exporter.Evaluate(io.Discard))
+				})
+			})
+		}
 	}
 }
 

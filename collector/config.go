@@ -22,6 +22,9 @@ import (
 type Config struct {
 	// Kubeconfig and Context choose a live cluster, unless Snapshots or Demo is set.
 	Kubeconfig, Context string
+	// As and AsGroups are the user and the groups to impersonate there.
+	As       string
+	AsGroups []string
 	// Snapshots are files or folders; "-" is Stdin.
 	Snapshots []string
 	Demo      bool
@@ -29,9 +32,11 @@ type Config struct {
 	Now time.Time
 	// Manifests hold workloads to be judged as if applied. Only the gauges that look ahead are published.
 	Manifests []string
-	// ManifestNamespace is for manifests that name none. If empty, it is the context's.
+	// ManifestNamespace is for manifests that name none. If empty, it is the only one of Namespaces, or else the context's.
 	ManifestNamespace string
-	Stdin             io.Reader
+	// DryRun asks the API server to admit one pod of each manifest, without storing it.
+	DryRun bool
+	Stdin  io.Reader
 	// StaleAfter is how long a resource is trusted without word from the server.
 	StaleAfter time.Duration
 	// CustomWorkloads are custom kinds to read for their replica counts, each as RESOURCE.GROUP=.path.to.replicas.
@@ -42,6 +47,8 @@ type Config struct {
 	GroupKeys []string
 	// NodesFixed says that the cluster cannot add nodes.
 	NodesFixed bool
+	// NodesAdd lets manifests count on copies of the cluster's nodes, and NodesAny on nodes of any kind.
+	NodesAdd, NodesAny bool
 
 	DisabledCollectors              []string
 	TopologyKeys                    []string
@@ -77,6 +84,12 @@ func (c *Config) validate() error {
 		return errors.New("--demo and --snapshot cannot be used together")
 	case c.live() && !c.Now.IsZero():
 		return errors.New("--now sets the clock of a dump, so it needs --snapshot or --demo")
+	case c.DryRun && (!c.live() || len(c.Manifests) == 0):
+		return errors.New("--dry-run=server asks a cluster about manifests, so it needs --manifest and no dump")
+	case c.NodesFixed && (c.NodesAdd || c.NodesAny):
+		return errors.New("--nodes.add and --nodes.any contradict --nodes.fixed")
+	case c.As == "" && len(c.AsGroups) > 0:
+		return errors.New("--as-group needs --as")
 	case len(readers) > 1:
 		return errors.New("standard input (-) can be read only once")
 	case c.TotalShards < 1 || c.Shard < 0 || c.Shard >= c.TotalShards:
@@ -107,7 +120,7 @@ func (c *Config) validate() error {
 func (c *Config) deriveOptions() derive.Options {
 	options := derive.Options{
 		TopologyKeys: slices.Compact(slices.SortedFunc(slices.Values(c.TopologyKeys), strings.Compare)),
-		TeamKeys:     c.TeamKeys, NodesFixed: c.NodesFixed, FromDump: !c.live(),
+		TeamKeys:     c.TeamKeys, NodesFixed: c.NodesFixed, NodesAdd: c.NodesAdd, NodesAny: c.NodesAny, FromDump: !c.live(),
 	}
 	special := map[cluster.Kind]time.Duration{cluster.KindStatefulSet: c.StatefulSetDeadline, cluster.KindDaemonSet: c.DaemonSetDeadline}
 	for kind := range cluster.KindCount {

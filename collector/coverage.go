@@ -29,6 +29,8 @@ type Coverage struct {
 	PassedOver []string
 	// HiddenGauges counts the workload gauges that flags leave out.
 	HiddenGauges int
+	// Release is nil without manifests.
+	Release *Release
 	// Blind is set if no workload was judged although there may be some, and says why.
 	Blind error
 }
@@ -36,7 +38,7 @@ type Coverage struct {
 // Coverage describes the current records.
 func (x *Exporter) Coverage() Coverage {
 	known := x.health().Synced
-	snapshot, _ := x.snapshot(known)
+	snapshot, concerned := x.snapshot(known)
 	unneeded := x.unneeded(snapshot)
 	missing := x.needs &^ known &^ unneeded
 	coverage := Coverage{
@@ -61,6 +63,9 @@ func (x *Exporter) Coverage() Coverage {
 			coverage.Pods += len(workload.Pods)
 		}
 	}
+	if x.files.release != nil {
+		coverage.Release = x.describeRelease(snapshot, concerned)
+	}
 	unknown := x.unknownNamespaces(snapshot)
 	for _, name := range unknown {
 		coverage.Unseen = append(coverage.Unseen, "namespace "+name+" (not found)")
@@ -73,12 +78,23 @@ func (x *Exporter) Coverage() Coverage {
 
 // unneeded returns the kinds that no verdict on this cluster could use.
 func (x *Exporter) unneeded(snapshot *cluster.Snapshot) cluster.KindSet {
-	for _, volume := range snapshot.Volumes {
-		if volume.Driver != "" {
-			return x.files.unneeded
+	unneeded := x.files.unneeded | cluster.Kinds(cluster.KindCSINode, cluster.KindPriorityClass, cluster.KindRuntimeClass)
+	neededIf := func(kind cluster.Kind, holds bool) {
+		if holds {
+			unneeded &^= cluster.Kinds(kind)
 		}
 	}
-	return x.files.unneeded | cluster.Kinds(cluster.KindCSINode)
+	for _, volume := range snapshot.Volumes {
+		neededIf(cluster.KindCSINode, volume.Driver != "")
+	}
+	// A running pod shows what its classes give.
+	for _, workload := range snapshot.Workloads {
+		if template := workload.Template(); template != nil && template.Placement != nil && (workload.Manifest != nil || len(workload.Pods) == 0) {
+			neededIf(cluster.KindPriorityClass, template.Placement.PriorityClass != "" && snapshot.PriorityClassNamed(template.Placement.PriorityClass) == nil)
+			neededIf(cluster.KindRuntimeClass, template.Placement.RuntimeClass != "")
+		}
+	}
+	return unneeded
 }
 
 func kindNames(kinds cluster.KindSet) (names []string) {
@@ -90,8 +106,8 @@ func kindNames(kinds cluster.KindSet) (names []string) {
 
 // unknownNamespaces returns those of --namespaces of which there is no trace.
 func (x *Exporter) unknownNamespaces(snapshot *cluster.Snapshot) []string {
-	if x.config.live() && !snapshot.Known.Has(cluster.KindNamespace) {
-		return nil // an empty namespace cannot be told from none
+	if x.config.live() && !snapshot.Known.Has(cluster.KindNamespace) || x.files.release != nil {
+		return nil // an empty namespace cannot be told from none, and a release may make its own
 	}
 	return slices.DeleteFunc(slices.Clone(x.config.Namespaces), func(name string) bool {
 		return snapshot.Namespaces[cluster.Key{Name: name}] != nil ||

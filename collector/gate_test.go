@@ -20,7 +20,7 @@ func TestWillThisReleaseRun(t *testing.T) {
 		want  string
 	}{
 		"one on each node": {func(_, r *Cluster) { r.Deployment("shop/web", 3, large) }, fits},
-		"one too many":     {func(_, r *Cluster) { r.Deployment("shop/web", 4, large) }, `workload_will_not_fit{cause="InsufficientResources",certain="false"} 1`},
+		"one too many":     {func(_, r *Cluster) { r.Deployment("shop/web", 4, large) }, `workload_will_not_fit{cause="InsufficientResources",certain="true"} 1`},
 		"each fits, but not both": {func(_, r *Cluster) { r.Deployment("shop/api", 2, large); r.StatefulSet("shop/web", 2, large) },
 			`workload_will_not_fit{workload="web"} 1` + "\nworkload_will_not_fit 1"},
 		"its old pods make way": {func(c, r *Cluster) {
@@ -59,10 +59,10 @@ func TestWillThisReleaseRun(t *testing.T) {
 			Cordon(nodeA(c))
 			r.StatefulSet("shop/web", 1).Claims("data", "")
 		}, `workload_will_not_fit{cause="VolumeConflict"} 1`},
-		"no room to surge is only a prediction where nodes can be added": {func(c, r *Cluster) {
+		"no room to surge": {func(c, r *Cluster) {
 			c.Deployment("shop/web", 3, large).On("a", "b", "c")
 			r.Deployment("shop/web", 3, large, Image("v2"))
-		}, fits + "\nworkload_rollout_deadlock none\nworkload_rollout_deadlock_predicted 1"},
+		}, fits + "\nworkload_rollout_deadlock 1"},
 		"a budget for a new workload": {func(_, r *Cluster) { r.Deployment("shop/web", 2); r.Budget("shop/keep", "web", "2", "") }, "workload_drain_block_predicted 1"},
 	} {
 		path := filepath.Join(t.TempDir(), "release.json")

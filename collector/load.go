@@ -39,6 +39,11 @@ func (x *Exporter) Load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if x.config.DryRun {
+		if err := x.dryRun(ctx, release); err != nil {
+			return err
+		}
+	}
 	x.files.skipped, x.files.passedOver = release.Skipped, append(x.files.passedOver, release.PassedOver...)
 	if len(x.config.Manifests) > 0 {
 		x.files.release = release
@@ -55,6 +60,9 @@ func (x *Exporter) Load(ctx context.Context) error {
 }
 
 func (x *Exporter) manifestNamespace() string {
+	if x.config.ManifestNamespace == "" && len(x.config.Namespaces) == 1 {
+		return x.config.Namespaces[0]
+	}
 	if x.config.ManifestNamespace == "" && x.config.live() && len(x.config.Manifests) > 0 {
 		return x.locator().Namespace()
 	}

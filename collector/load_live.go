@@ -47,7 +47,7 @@ func (x *Exporter) Watch(ctx context.Context) error {
 }
 
 func (x *Exporter) locator() watch.Locator {
-	return watch.Locator{Kubeconfig: x.config.Kubeconfig, Context: x.config.Context}
+	return watch.Locator{Kubeconfig: x.config.Kubeconfig, Context: x.config.Context, As: x.config.As, AsGroups: x.config.AsGroups}
 }
 
 // connect also makes the exporter keep the API server's time.

@@ -35,7 +35,7 @@ func (x *Exporter) world(health watch.Health) *simulate.World {
 // snapshot applies the manifests, if there are any, and also returns the workloads that they concern.
 func (x *Exporter) snapshot(known cluster.KindSet) (snapshot *cluster.Snapshot, released []*cluster.Workload) {
 	if snapshot = x.sink.Store.Snapshot(known, x.config.GroupKeys...); x.files.release != nil {
-		released = x.files.release.Apply(snapshot)
+		released = x.files.release.Apply(snapshot, !x.config.live())
 	}
 	return snapshot, released
 }

@@ -78,7 +78,8 @@ func (x *Exporter) worldToPlay() (*simulate.World, error) {
 
 func (x *Exporter) unseenByWhatIf(view *derive.View) []string {
 	return slices.DeleteFunc(append(x.notSeen(view), missingPods(view)...), func(name string) bool {
-		return name == cluster.KindEvent.Resource() || name == cluster.KindService.Resource() || name == cluster.KindAutoscaler.Resource()
+		return name == cluster.KindEvent.Resource() || name == cluster.KindService.Resource() || name == cluster.KindAutoscaler.Resource() ||
+			name == cluster.KindPriorityClass.Resource() || name == cluster.KindRuntimeClass.Resource()
 	})
 }
 

@@ -251,7 +251,7 @@ func TestDemoShowsEveryAlert(t *testing.T) {
 	alerts := testkit.Get(testkit.Get(Load()).Evaluate(t.Context(), testkit.Get(NewInstant(metrics.Bytes(), exporter.Now()))))
 	forEachRule(t, func(path string, group rulefmt.RuleGroup, index int) {
 		name := group.Rules[index].Alert
-		cannotFire := path == exporterRules || name == "WorkloadWillNotFit" // the demo has no scrape and no manifest
+		cannotFire := path == exporterRules || name == "WorkloadWillNotFit" || name == "WorkloadWillPreempt" // the demo has no scrape and no manifest
 		if fires := slices.ContainsFunc(alerts, func(alert Alert) bool { return alert.Labels["alertname"] == name }); name != "" && fires == cannotFire {
 			t.Errorf("%s fires: %v", name, fires)
 		}

@@ -40,7 +40,7 @@ groups:
           description: |-
             {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
             {{ $f := printf "workload_finding_info{%s,problem='BlocksDrain'}" $w -}}
-            {{ range printf "topk(1, workload_drain_blocked_pods{%s})" $w | query }}{{ or .Labels.poddisruptionbudget "An annotation" }} keeps {{ .Value }} pod{{ if ne .Value 1.0 }}s{{ end }} on nodes that are being drained. {{ end }}{{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+            {{ range printf "topk(1, workload_drain_blocked_pods{%s})" $w | query }}{{ or .Labels.poddisruptionbudget "An annotation" }} keeps {{ .Value }} pod{{ if ne .Value 1.0 }}s{{ end }} on draining nodes. {{ end }}{{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloadblocksdrain
       - alert: WorkloadWillBlockDrain
         expr: |-

@@ -277,7 +277,7 @@ groups:
       - record: workload:seen_problems:max
         expr: |-
           max by (cluster, namespace, workload_type, workload, problem, topology_key, team, severity, shard, resource, culprit_kind, culprit) (
-            workload_problem{problem=~"MayNotFit|RolloutWillDeadlock|WillNotFit"}
+            workload_problem{problem=~"MayNotFit|RolloutWillDeadlock|WillNotFit|WillPreempt"}
           )
         labels:
           group: predictions
@@ -348,6 +348,22 @@ groups:
             {{ $f := printf "workload_finding_info{%s,problem='MayNotFit'}" $w -}}
             As the cluster stands, this release would not run in full. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
           runbook: docs/runbook.md#workloadwillnotfit
+      - alert: WorkloadWillPreempt
+        expr: |-
+          topk by (cluster, namespace, workload_type, workload) (1, max by (cluster, namespace, workload_type, workload, team) (
+            workload_problem{problem="WillPreempt", severity!="none"} or workload:known_problems:max{problem="WillPreempt", severity!="none"}
+          ))
+        for: 2m
+        keep_firing_for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: '{{ $labels.workload_type }} {{ $labels.namespace }}{{ with $labels.workload }}/{{ . }}{{ end }} would preempt other pods.'
+          description: |-
+            {{ $w := printf "cluster=%+q,namespace=%+q,workload_type=%+q,workload=%+q" $labels.cluster $labels.namespace $labels.workload_type $labels.workload -}}
+            {{ $f := printf "workload_finding_info{%s,problem='WillPreempt'}" $w -}}
+            {{ printf "%.0f" $value }} pod{{ if ne $value 1.0 }}s{{ end }} would be preempted. {{ with or (query $f) (query (print "last_over_time(" $f "[15m])")) }}{{ with (first .).Labels }}{{ .cause }}: {{ .evidence }} {{ .remedy }}{{ end }}{{ end }}
+          runbook: docs/runbook.md#workloadwillpreempt
   - name: workload-exporter.jobs
     rules:
       # One series for each problem, however many replicas report it.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/workloadexporter/workload_exporter/cmd/workload_exporter/internal/report"
 	"github.com/workloadexporter/workload_exporter/collector"
@@ -40,13 +41,22 @@ func check(ctx context.Context, exporter *collector.Exporter, options *options, 
 		return exitError, err
 	}
 	coverage.Unseen = append(coverage.Unseen, report.SkippedPredictions(skipped)...)
-	result := report.New(alerts, findings, coverage, exporter.Now(), len(options.config.Manifests) > 0)
-	if options.output == "json" {
+	if coverage.Release != nil {
+		coverage.Release.Unjudged = append(coverage.Release.Unjudged, report.SkippedPredictions(skipped)...)
+	}
+	result := report.New(alerts, findings, coverage, exporter.Now())
+	switch options.output {
+	case "json":
 		err = result.WriteJSON(std.out)
-	} else {
+	case "markdown":
+		err = result.WriteMarkdown(std.out)
+	default:
 		err = result.WriteText(std.out, report.StyleFor(std.out))
 	}
-	if result.Reaches(options.failOn) {
+	switch {
+	case err == nil && coverage.Release != nil && len(coverage.Release.Unjudged) > 0 && !options.allowUnseen:
+		return exitError, fmt.Errorf("could not judge %s; --allow-unseen accepts that", strings.Join(coverage.Release.Unjudged, ", or "))
+	case result.Reaches(options.failOn):
 		return exitFindings, err
 	}
 	return exitOK, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,10 +39,12 @@ type options struct {
 	output    string
 	failOn    string
 	ruleFiles []string
-	workload  string
+	workload  []string
 	scenario  collector.Scenario
-	// allowUnseen accepts an answer that a forbidden kind could change.
-	allowUnseen bool
+	// allowUnseen accepts an answer that something unseen could change.
+	allowUnseen   bool
+	allNamespaces bool
+	dryRun        string
 }
 
 // answered unwinds kingpin after it has printed help or the version.
@@ -60,6 +63,7 @@ func parseFlags(args []string, out io.Writer) (parsed *options, err error) {
 
 	now := addSourceFlags(app, &parsed.config)
 	enabled := addReportingFlags(app, &parsed.config)
+	app.Flag("all-namespaces", "Report every namespace, which is the default. A single -n then only says where manifests go.").Short('A').BoolVar(&parsed.allNamespaces)
 	parsed.web = kingpinflag.AddFlags(app, ":10187")
 	app.Flag("web.telemetry-path", "Path under which to serve the metrics.").Default("/metrics").StringVar(&parsed.metricsPath)
 	promslogflag.AddFlags(app, &parsed.logging)
@@ -70,13 +74,20 @@ func parseFlags(args []string, out io.Writer) (parsed *options, err error) {
 	addExplainFlags(app.Command(commandExplain, "Tell one workload's whole story: its conditions, its findings, and why each pod is not available."), parsed)
 	addWhatIfFlags(app.Command(commandWhatIf, "Play out a drain or the loss of nodes, and change nothing. Exits 1 if a drain cannot finish or a workload ends with fewer pods."), parsed)
 
-	if parsed.command, err = app.Parse(attachDashes(args)); err != nil {
+	if parsed.command, err = app.Parse(attachDashes(withOwnNames(args))); err != nil {
 		return nil, fmt.Errorf("%w; see --help", err)
 	}
 	for name, on := range enabled {
 		if !*on {
 			parsed.config.DisabledCollectors = append(parsed.config.DisabledCollectors, name)
 		}
+	}
+	parsed.config.DryRun = parsed.dryRun == "server"
+	if config := &parsed.config; parsed.allNamespaces {
+		if len(config.Namespaces) == 1 {
+			config.ManifestNamespace = cmp.Or(config.ManifestNamespace, config.Namespaces[0])
+		}
+		config.Namespaces = nil
 	}
 	if *now != "" {
 		if parsed.config.Now, err = time.Parse(time.RFC3339, *now); err != nil {
@@ -92,6 +103,8 @@ func parseFlags(args []string, out io.Writer) (parsed *options, err error) {
 func addSourceFlags(app *kingpin.Application, config *collector.Config) (now *string) {
 	app.Flag("kubeconfig", "Kubeconfig file. Without it: $KUBECONFIG, ~/.kube/config, then the pod's service account.").PlaceHolder("FILE").StringVar(&config.Kubeconfig)
 	app.Flag("context", "Kubeconfig context to use instead of the current one.").PlaceHolder("NAME").StringVar(&config.Context)
+	app.Flag("as", "User to impersonate, as for kubectl.").PlaceHolder("USER").StringVar(&config.As)
+	app.Flag("as-group", "Group to impersonate. Repeatable.").PlaceHolder("GROUP").StringsVar(&config.AsGroups)
 	app.Flag("snapshot", "Read a dump instead of a cluster: YAML or JSON, gzipped or not, a folder, or - for standard input. Repeatable.").PlaceHolder("PATH").StringsVar(&config.Snapshots)
 	app.Flag("demo", "Read a built-in sample cluster that shows every kind of finding.").BoolVar(&config.Demo)
 	now = app.Flag("now", "A dump's clock. By default, the newest moment that the dump shows has passed.").PlaceHolder("RFC3339").String()
@@ -109,7 +122,7 @@ func addReportingFlags(app *kingpin.Application, config *collector.Config) (enab
 	app.Flag("team.key", "Label whose value becomes the team label of a workload's alerts. It is sought on the workload, its pods, then its namespace. Repeatable.").PlaceHolder("KEY").SetValue(listOf(&config.TeamKeys))
 	app.Flag("group.key", "Label of pods or templates whose value names a group of workloads. Repeatable; giving it replaces the defaults.").Default(config.GroupKeys...).SetValue(listOf(&config.GroupKeys))
 	app.Flag("nodes.fixed", "The cluster cannot add nodes, so also predict the trouble that more nodes would mend.").BoolVar(&config.NodesFixed)
-	app.Flag("namespaces", "Report only these namespaces (comma-separated). Ports and resources held in others still count.").Short('n').PlaceHolder("NAMES").SetValue(listOf(&config.Namespaces))
+	app.Flag("namespaces", "Report only these namespaces (comma-separated). Ports and resources held in others still count. --namespace is the same.").Short('n').PlaceHolder("NAMES").SetValue(listOf(&config.Namespaces))
 	app.Flag("namespaces-denylist", "Do not report these namespaces (comma-separated).").PlaceHolder("NAMES").SetValue(listOf(&config.NamespacesDenylist))
 	app.Flag("metric-allowlist", "Publish only these metrics, and the exporter's own health (comma-separated names or regular expressions).").PlaceHolder("PATTERNS").SetValue(listOf(&config.MetricAllowlist))
 	app.Flag("metric-denylist", "Do not publish these metrics (comma-separated names or regular expressions).").PlaceHolder("PATTERNS").SetValue(listOf(&config.MetricDenylist))
@@ -127,7 +140,7 @@ func addOutputFlag(command *kingpin.CmdClause, parsed *options) {
 
 func addExplainFlags(command *kingpin.CmdClause, parsed *options) {
 	addOutputFlag(command, parsed)
-	command.Arg("workload", "NAME or TYPE/NAME, as in web or deployment/web. The name of one of its pods will also do.").Required().StringVar(&parsed.workload)
+	command.Arg("workload", "NAME, TYPE/NAME or TYPE NAME, as in web or deploy/web. The name of one of its pods will also do.").Required().StringsVar(&parsed.workload)
 }
 
 func addWhatIfFlags(command *kingpin.CmdClause, parsed *options) {
@@ -135,17 +148,21 @@ func addWhatIfFlags(command *kingpin.CmdClause, parsed *options) {
 	command.Flag("drain", "Drain these nodes as kubectl does, evicting pods with no controller too and leaving DaemonSets. A value with = is a label selector. Repeatable.").PlaceHolder("NODE|SELECTOR").StringsVar(&parsed.scenario.Drain)
 	command.Flag("lose", "Let these nodes go dark, and stay in the API. A value with = is a label selector. With --each and no --drain, it is a label's key. Repeatable.").PlaceHolder("NODE|SELECTOR").StringsVar(&parsed.scenario.Lose)
 	command.Flag("each", "Drain the nodes one at a time and give each back, as an upgrade does. Without --drain, lose each domain of a label in turn.").BoolVar(&parsed.scenario.Each)
-	command.Flag("nodes.add", "Let the cluster grow by copies of its nodes, as an autoscaler would, and say how many it takes.").BoolVar(&parsed.scenario.AddNodes)
+	command.Flag("nodes.add", "Let the cluster grow by copies of its nodes, as an autoscaler would, and say how many it takes.").BoolVar(&parsed.config.NodesAdd)
 	command.Flag("fail-on", "What makes the exit code 1, besides a drain that cannot finish: a workload that ends with fewer available pods, or one that is down.").Default("fewer").EnumVar(&parsed.failOn, "fewer", "down")
 	command.Flag("allow-unseen", "Accept an answer that a forbidden kind, such as PodDisruptionBudget, could change. Without it, such an answer exits 2.").BoolVar(&parsed.allowUnseen)
 }
 
 func addCheckFlags(command *kingpin.CmdClause, parsed *options) {
-	addOutputFlag(command, parsed)
-	command.Flag("fail-on", "Lowest severity that makes the exit code 1: info, warning, critical or never.").Default("warning").EnumVar(&parsed.failOn, "info", "warning", "critical", "never")
+	command.Flag("output", "Output format: text, json or markdown.").Short('o').Default("text").EnumVar(&parsed.output, "text", "json", "markdown")
+	command.Flag("fail-on", "Lowest severity that makes the exit code 1: info, warning, critical or never. failing is warning, or a workload that is failing inside its deadline.").Default("warning").EnumVar(&parsed.failOn, "info", "failing", "warning", "critical", "never")
 	command.Flag("rules", "Prometheus rule file to evaluate after the shipped ones. Repeatable.").PlaceHolder("FILE").StringsVar(&parsed.ruleFiles)
-	command.Flag("manifest", "Ask whether this release, if applied, would run: whether its pods fit, its rollouts finish and its budgets allow a drain; - is standard input. Repeatable.").PlaceHolder("FILE").StringsVar(&parsed.config.Manifests)
-	command.Flag("manifest.namespace", "Namespace for manifests that name none. By default the context's, else \"default\".").PlaceHolder("NAME").StringVar(&parsed.config.ManifestNamespace)
+	command.Flag("manifest", "Ask whether this release, if applied, would run: whether its pods are admitted and fit, and its rollouts finish; - is standard input. Repeatable.").Short('f').PlaceHolder("FILE").StringsVar(&parsed.config.Manifests)
+	command.Flag("manifest.namespace", "Namespace for manifests that name none. By default a single -n, else the context's, else \"default\".").PlaceHolder("NAME").StringVar(&parsed.config.ManifestNamespace)
+	command.Flag("nodes.add", "Let a release count on more nodes like today's.").BoolVar(&parsed.config.NodesAdd)
+	command.Flag("nodes.any", "Let a release count on new nodes of any kind, as where pools start from zero.").BoolVar(&parsed.config.NodesAny)
+	command.Flag("dry-run", "With server, ask the API server and its webhooks to admit one pod of each template. That needs create on pods, and stores nothing.").Default("none").EnumVar(&parsed.dryRun, "none", "server")
+	command.Flag("allow-unseen", "Accept a release of which something could not be judged. Without it, that exits 2.").BoolVar(&parsed.allowUnseen)
 }
 
 // durationFlag takes its default from the target.
@@ -182,11 +199,23 @@ func (l *commaList) Set(value string) error {
 	return nil
 }
 
+// kubectlNames has the flags that kubectl calls otherwise.
+var kubectlNames = map[string]string{"--namespace": "--namespaces", "--filename": "--manifest", "-f": "--manifest", "-n": "--namespaces", "-o": "--output"}
+
+// withOwnNames also lets a short flag take its value after "=", as kubectl's do.
+func withOwnNames(args []string) (renamed []string) {
+	for _, arg := range args {
+		name, _, _ := strings.Cut(arg, "=")
+		renamed = append(renamed, cmp.Or(kubectlNames[name], name)+arg[len(name):])
+	}
+	return renamed
+}
+
 // attachDashes turns "--snapshot -" into "--snapshot=-", since kingpin reads a lone dash as a flag.
 func attachDashes(args []string) []string {
 	var attached []string
 	for _, arg := range args {
-		if last := len(attached) - 1; arg == "-" && last >= 0 && (attached[last] == "--snapshot" || attached[last] == "--manifest") {
+		if last := len(attached) - 1; arg == "-" && last >= 0 && slices.Contains([]string{"--snapshot", "--manifest"}, attached[last]) {
 			attached[last] += "=-"
 		} else {
 			attached = append(attached, arg)

@@ -76,7 +76,7 @@ func TestCommandLine(t *testing.T) {
 		{"check --snapshot -", string(demo.Without("Pod").JSON()), result{exitError, "", "nothing could be checked: the Pods are missing"}},
 		{"check --snapshot -", `{"apiVersion": "example.com/v1", "kind": "Widget"}`, result{exitError, "", "holds no Pods, Nodes, workloads"}},
 		{"check -n shopp " + healthy, "", result{exitError, "", "found no namespace named shopp"}},
-		{"check --demo --manifest -", strings.Replace(manifest, "apps/", "example.com/", 1), result{exitOK, "Could not check DaemonSet default/new among the manifests", ""}},
+		{"check --demo --manifest -", strings.Replace(manifest, "apps/", "example.com/", 1), result{exitError, "Could not check DaemonSet default/new among the manifests", "--allow-unseen accepts that"}},
 		{"check --demo", "", result{exitFindings, "critical WorkloadDown (Prometheus would wait 2m)", ""}},
 		{"check --demo --fail-on never", "", result{exitOK, "WorkloadDown", ""}},
 		{"check --demo --namespaces billing", "", result{exitFindings, "0 critical", ""}},

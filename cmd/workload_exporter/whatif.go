@@ -12,14 +12,13 @@ import (
 
 func whatIf(ctx context.Context, exporter *collector.Exporter, options *options, std streams) (int, error) {
 	scenario := options.scenario
+	scenario.AddNodes = options.config.NodesAdd
 	reviews := scenario.Each && len(scenario.Drain) == 0
 	switch {
 	case len(scenario.Drain)+len(scenario.Lose) == 0:
 		return exitError, errors.New("whatif needs --drain or --lose, with a node's name or a selector such as topology.kubernetes.io/zone=a")
 	case reviews && (len(scenario.Lose) > 1 || collector.IsSelector(scenario.Lose[0])):
 		return exitError, errors.New("--each takes the nodes of --drain one at a time, so it needs --drain, or else one --lose with a label's key, such as topology.kubernetes.io/zone")
-	case scenario.AddNodes && options.config.NodesFixed:
-		return exitError, errors.New("--nodes.add and --nodes.fixed contradict each other")
 	}
 	if err := load(ctx, exporter, std); err != nil {
 		return exitError, err

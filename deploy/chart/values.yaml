@@ -42,7 +42,9 @@ rbac:
   events: true
   horizontalPodAutoscalers: true
   podDisruptionBudgets: true
+  priorityClasses: true
   resourceQuotas: true
+  runtimeClasses: true
   services: true
 
 # Custom kinds to read for their replica counts, so that missing pods are seen. Each adds its kinds to the role.

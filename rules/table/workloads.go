@@ -130,9 +130,15 @@ var predictionAlerts = []Alert{
 	},
 	{
 		Name: "WorkloadWillNotFit", Wait: 2 * time.Minute, HeldBackBy: []string{"WorkloadPortConflict"},
-		Cases:     []Case{{Problem: "WillNotFit", Severity: Warning}, {Problem: "MayNotFit", Severity: Info, When: "if more nodes could mend it"}},
+		Cases:     []Case{{Problem: "WillNotFit", Severity: Warning}, {Problem: "MayNotFit", Severity: Info, When: "if the flags count on nodes that would mend it"}},
 		FiresWhen: "A manifest would not get all of its pods (`check --manifest` only)",
 		Summary:   "%s would not get all of its pods.", Lead: "As the cluster stands, this release would not run in full. ",
+	},
+	{
+		Name: "WorkloadWillPreempt", Wait: 2 * time.Minute,
+		Cases:     []Case{{Problem: "WillPreempt", Severity: Info}},
+		FiresWhen: "A manifest's pods would take the room of others (`check --manifest` only)",
+		Summary:   "%s would preempt other pods.", Lead: count + " pod" + plural + " would be preempted. ",
 	},
 }
 

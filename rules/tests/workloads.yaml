@@ -343,6 +343,23 @@ tests:
               runbook: docs/runbook.md#workloadwillnotfit
       - {alertname: WorkloadWillNotFit, eval_time: 9m}
 
+  - name: WorkloadWillPreempt
+    input_series:
+      - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="firing",problem="WillPreempt"}', values: 2x3 stale}
+      - {series: 'workload_finding_info{namespace="shop",workload_type="deployment",workload="firing",problem="WillPreempt",cause="Cause",evidence="Evidence.",remedy="Remedy."}', values: 1x3}
+      - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="near-miss",problem="WillPreempt"}', values: 1x1 stale}
+    alert_rule_test:
+      - {alertname: WorkloadWillPreempt, eval_time: 1m}
+      - alertname: WorkloadWillPreempt
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: info, namespace: shop, workload_type: deployment, workload: firing}
+            exp_annotations:
+              summary: 'deployment shop/firing would preempt other pods.'
+              description: '2 pods would be preempted. Cause: Evidence. Remedy.'
+              runbook: docs/runbook.md#workloadwillpreempt
+      - {alertname: WorkloadWillPreempt, eval_time: 9m}
+
   - name: WorkloadUnreachable
     input_series:
       - {series: 'workload_problem{namespace="shop",workload_type="deployment",workload="firing",problem="Unreachable"}', values: 2x6 stale}

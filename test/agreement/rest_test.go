@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -108,7 +109,7 @@ func (w *world) state() (state map[string]string, busy string) {
 		note(&deployment, deployment.Generation != deployment.Status.ObservedGeneration, deployment.Generation)
 	}
 	for _, job := range testkit.Get(w.Client.BatchV1().Jobs("").List(w.ctx, all)).Items {
-		note(&job, backsOff(&job), job.ResourceVersion)
+		note(&job, backsOff(&job), job.Status.Active, job.Status.Succeeded, job.Status.Failed, len(job.Status.Conditions))
 	}
 	for _, node := range testkit.Get(w.Client.CoreV1().Nodes().List(w.ctx, all)).Items {
 		if joining := func(taint corev1.Taint) bool {
@@ -133,7 +134,8 @@ func backsOff(job *batchv1.Job) bool {
 	if job.Spec.PodFailurePolicy != nil {
 		present += ptr.Deref(job.Status.Terminating, 0)
 	}
-	return len(job.Status.Conditions) == 0 && present < *job.Spec.Parallelism
+	neverFails := strings.HasSuffix(job.Spec.Template.Spec.Containers[0].Image, ":done")
+	return !neverFails && len(job.Status.Conditions) == 0 && present < *job.Spec.Parallelism
 }
 
 // attaching returns the pods that wait on a live node for claims that no pod on another node has. That takes the controller a few seconds.

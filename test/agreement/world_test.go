@@ -181,6 +181,7 @@ func (w *world) dump() []byte {
 		"api/v1/namespaces", "api/v1/nodes", "api/v1/pods", "api/v1/persistentvolumes", "api/v1/persistentvolumeclaims", "api/v1/resourcequotas",
 		"apis/apps/v1/deployments", "apis/apps/v1/replicasets", "apis/apps/v1/statefulsets", "apis/apps/v1/daemonsets", "apis/apps/v1/controllerrevisions",
 		"apis/storage.k8s.io/v1/storageclasses", "apis/storage.k8s.io/v1/csinodes", "apis/policy/v1/poddisruptionbudgets", "apis/batch/v1/jobs",
+		"api/v1/limitranges", "apis/scheduling.k8s.io/v1/priorityclasses", "apis/node.k8s.io/v1/runtimeclasses",
 	} {
 		dump.Write(testkit.Get(w.Client.CoreV1().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json").DoRaw(w.ctx)))
 	}

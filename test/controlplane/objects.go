@@ -45,6 +45,7 @@ func Create(ctx context.Context, client kubernetes.Interface, object fixture.Obj
 	resource, _ := meta.UnsafeGuessKindToResource(kind)
 	group := map[string]rest.Interface{
 		"": client.CoreV1().RESTClient(), "apps": client.AppsV1().RESTClient(), "batch": client.BatchV1().RESTClient(),
+		"node.k8s.io":    client.NodeV1().RESTClient(),
 		"autoscaling":    client.AutoscalingV2().RESTClient(),
 		"storage.k8s.io": client.StorageV1().RESTClient(), "policy": client.PolicyV1().RESTClient(), "scheduling.k8s.io": client.SchedulingV1().RESTClient(),
 	}[kind.Group]

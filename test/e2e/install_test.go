@@ -114,13 +114,13 @@ func TestHelmRoleFollowsTheSwitches(t *testing.T) {
 	const namespace = "switches"
 	createRestrictedNamespace(t, namespace)
 	run(t, "helm", "install", "test", chart, "--namespace", namespace, "--values", write(t, "values.yaml", `
-rbac: {csiNodes: false, events: false, horizontalPodAutoscalers: false, podDisruptionBudgets: false, resourceQuotas: false, services: false}
+rbac: {csiNodes: false, events: false, horizontalPodAutoscalers: false, podDisruptionBudgets: false, priorityClasses: false, resourceQuotas: false, runtimeClasses: false, services: false}
 teamKeys: [example.com/team]
 nodesFixed: true
 groupKeys: [example.com/service]
 customWorkloads: {argoRollouts: false, extra: [{resource: caches.example.com, replicasPath: .spec.size}]}`))
 	assertMayWatch(t, namespace, map[string]bool{
-		"csinodes.storage.k8s.io": false, "events": false, "horizontalpodautoscalers.autoscaling": false, "poddisruptionbudgets.policy": false, "resourcequotas": false, "services": false,
+		"csinodes.storage.k8s.io": false, "events": false, "horizontalpodautoscalers.autoscaling": false, "poddisruptionbudgets.policy": false, "priorityclasses.scheduling.k8s.io": false, "resourcequotas": false, "runtimeclasses.node.k8s.io": false, "services": false,
 		"rollouts.argoproj.io": false, "clusters.postgresql.cnpg.io": true, "strimzipodsets.core.strimzi.io": true,
 		"clonesets.apps.kruise.io": true, "statefulsets.apps.kruise.io": true, "daemonsets.apps.kruise.io": true, "caches.example.com": true,
 	})
@@ -161,7 +161,7 @@ func TestHelm(t *testing.T) {
 	t.Parallel()
 	createRestrictedNamespace(t, "monitoring")
 	assertContains(t, run(t, "helm", "install", "test", chart, "--namespace", "monitoring"), "No ServiceMonitor was made")
-	assertMayWatch(t, "monitoring", map[string]bool{"csinodes.storage.k8s.io": true, "events": true, "horizontalpodautoscalers.autoscaling": true, "poddisruptionbudgets.policy": true, "resourcequotas": true, "services": true, "rollouts.argoproj.io": true})
+	assertMayWatch(t, "monitoring", map[string]bool{"csinodes.storage.k8s.io": true, "events": true, "horizontalpodautoscalers.autoscaling": true, "poddisruptionbudgets.policy": true, "priorityclasses.scheduling.k8s.io": true, "resourcequotas": true, "runtimeclasses.node.k8s.io": true, "services": true, "rollouts.argoproj.io": true})
 	runAsInstalled(t, "monitoring", "test-workload-exporter")
 
 	installStandInCRDs(t, "ServiceMonitor.monitoring.coreos.com", "PrometheusRule.monitoring.coreos.com")

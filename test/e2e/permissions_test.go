@@ -52,8 +52,8 @@ apiVersion: example.com/v1beta2
 kind: Herd
 metadata: {name: cows, namespace: optional}
 spec: {size: 3}`))
-	grant(t, "clusterrole", "optional", "optional", "csinodes,events,horizontalpodautoscalers,poddisruptionbudgets,resourcequotas,services,herds.example.com")
-	x.eventually(allSynced + `workload_exporter_optional_resource_synced 7
+	grant(t, "clusterrole", "optional", "optional", "csinodes,events,horizontalpodautoscalers,poddisruptionbudgets,priorityclasses,resourcequotas,runtimeclasses,services,herds.example.com")
+	x.eventually(allSynced + `workload_exporter_optional_resource_synced 9
 		workload_replicas_desired{workload_type="herd",workload="cows"} 3`)
 	if lines := strings.Count(x.Log(), "list and watch on events"); lines != 1 {
 		t.Errorf("%d lines name the permission:\n%s", lines, x.Log())

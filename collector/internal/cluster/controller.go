@@ -15,6 +15,9 @@ type Controller struct {
 	// Outline is set for a ReplicaSet that has an owner.
 	Outline *Outline
 
+	// Applied is set for a Deployment, a StatefulSet, a DaemonSet, a CronJob, and a Job that has no owner.
+	Applied *Applied
+
 	Deployment  *Deployment
 	StatefulSet *StatefulSet
 	Job         *Job // for a CronJob too

@@ -10,7 +10,9 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -41,6 +43,9 @@ const (
 	KindCSINode
 	KindService
 	KindAutoscaler
+	KindLimitRange
+	KindPriorityClass
+	KindRuntimeClass
 	KindEvent
 	// KindCustom stands for every custom kind that owns pods. It is not in AllKinds.
 	KindCustom
@@ -89,6 +94,9 @@ var kindFacts = [KindCount]struct {
 	KindCSINode:               {name: "CSINode", resource: "csinodes", version: storagev1.SchemeGroupVersion, blank: blank[storagev1.CSINode], clusterScoped: true, optional: true},
 	KindService:               {name: "Service", resource: "services", version: corev1.SchemeGroupVersion, blank: blank[corev1.Service], optional: true},
 	KindAutoscaler:            {name: "HorizontalPodAutoscaler", resource: "horizontalpodautoscalers", version: autoscalingv2.SchemeGroupVersion, blank: blank[autoscalingv2.HorizontalPodAutoscaler], optional: true},
+	KindLimitRange:            {name: "LimitRange", resource: "limitranges", version: corev1.SchemeGroupVersion, blank: blank[corev1.LimitRange], optional: true},
+	KindPriorityClass:         {name: "PriorityClass", resource: "priorityclasses", version: schedulingv1.SchemeGroupVersion, blank: blank[schedulingv1.PriorityClass], clusterScoped: true, optional: true},
+	KindRuntimeClass:          {name: "RuntimeClass", resource: "runtimeclasses", version: nodev1.SchemeGroupVersion, blank: blank[nodev1.RuntimeClass], clusterScoped: true, optional: true},
 	KindEvent:                 {name: "Event", resource: "events", version: corev1.SchemeGroupVersion, blank: blank[corev1.Event], optional: true, fieldSelector: "type=Warning"},
 	KindCustom:                {name: "Custom", resource: "custom", optional: true},
 }

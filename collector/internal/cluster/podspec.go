@@ -31,8 +31,9 @@ type Placement struct {
 	Affinity     []AffinityTerm
 	AntiAffinity []AffinityTerm
 
-	PriorityClass string
-	// Priority is set by admission, so a template has none.
+	PriorityClass, RuntimeClass string
+	// Admitted is set once it has what those classes give, such as Priority. A template has not.
+	Admitted      bool
 	Priority      int32
 	NeverPreempts bool
 	// Scheduler is empty for the default one.

@@ -176,6 +176,7 @@ type StorageClass struct {
 	// Static is set if it has no provisioner, so that its volumes must exist beforehand.
 	Static     bool
 	Expandable bool
+	Default    bool
 	// Driver is the provisioner, or the CSI driver that has taken over from it.
 	Driver string
 }

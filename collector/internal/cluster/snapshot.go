@@ -28,13 +28,17 @@ type Snapshot struct {
 	Volumes    map[Key]*Volume
 	Classes    map[Key]*StorageClass
 	CSINodes   []*CSINode
-	// Budgets, Quotas and Services are by namespace, and sorted by name.
-	Budgets  map[string][]*DisruptionBudget
-	Quotas   map[string][]*Quota
-	Services map[string][]*Service
+	// Budgets, Quotas, Services and LimitRanges are by namespace, and sorted by name.
+	Budgets         map[string][]*DisruptionBudget
+	Quotas          map[string][]*Quota
+	Services        map[string][]*Service
+	LimitRanges     map[string][]*LimitRange
+	PriorityClasses map[Key]*PriorityClass
+	RuntimeClasses  map[Key]*RuntimeClass
 	// Autoscalers are by their target.
 	Autoscalers map[ID]*Autoscaler
 
+	priorities map[string]*PriorityClass
 	// everyPod has the finished ones too.
 	everyPod         []*Pod
 	finished         map[Key][]*Pod
@@ -51,23 +55,26 @@ func (s *Store) Snapshot(known KindSet, groupKeys ...string) *Snapshot {
 	copied := s.copyContents(known)
 	slices.SortFunc(copied.nodes, func(a, b *Node) int { return strings.Compare(a.Name, b.Name) })
 	snapshot := &Snapshot{
-		Known:       known,
-		Stale:       copied.staleKinds,
-		Watched:     copied.watched,
-		Nodes:       newNodes(copied.nodes),
-		Namespaces:  byKey(copied.namespaces),
-		Claims:      byKey(copied.claims),
-		Volumes:     byKey(copied.volumes),
-		Classes:     byKey(copied.classes),
-		CSINodes:    copied.csiNodes,
-		Budgets:     byNamespace(copied.budgets),
-		Quotas:      byNamespace(copied.quotas),
-		events:      copied.events,
-		everyPod:    copied.pods,
-		Services:    byNamespace(copied.services),
-		Autoscalers: byTarget(copied.autoscalers),
-		revisions:   copied.revisions,
-		retired:     copied.retired,
+		Known:           known,
+		Stale:           copied.staleKinds,
+		Watched:         copied.watched,
+		Nodes:           newNodes(copied.nodes),
+		Namespaces:      byKey(copied.namespaces),
+		Claims:          byKey(copied.claims),
+		Volumes:         byKey(copied.volumes),
+		Classes:         byKey(copied.classes),
+		CSINodes:        copied.csiNodes,
+		Budgets:         byNamespace(copied.budgets),
+		Quotas:          byNamespace(copied.quotas),
+		events:          copied.events,
+		everyPod:        copied.pods,
+		Services:        byNamespace(copied.services),
+		Autoscalers:     byTarget(copied.autoscalers),
+		LimitRanges:     byNamespace(copied.limitRanges),
+		PriorityClasses: byKey(copied.priorities),
+		RuntimeClasses:  byKey(copied.runtimes),
+		revisions:       copied.revisions,
+		retired:         copied.retired,
 	}
 	joinOwners(snapshot, &copied, groupKeys)
 	return snapshot
@@ -130,6 +137,9 @@ type contents struct {
 	events      []*Event
 	services    []*Service
 	autoscalers []*Autoscaler
+	limitRanges []*LimitRange
+	priorities  []*PriorityClass
+	runtimes    []*RuntimeClass
 	retired     []*retiredOutlines
 	memories    map[ownerKey]Memory
 	origins     map[ownerKey]originMemory
@@ -157,6 +167,9 @@ func (s *Store) copyContents(known KindSet) contents {
 		events:      knownRecords[*Event](s, KindEvent, known),
 		services:    knownRecords[*Service](s, KindService, known),
 		autoscalers: knownRecords[*Autoscaler](s, KindAutoscaler, known),
+		limitRanges: knownRecords[*LimitRange](s, KindLimitRange, known),
+		priorities:  knownRecords[*PriorityClass](s, KindPriorityClass, known),
+		runtimes:    knownRecords[*RuntimeClass](s, KindRuntimeClass, known),
 		claims:      knownRecords[*Claim](s, KindClaim, known),
 		budgets:     knownRecords[*DisruptionBudget](s, KindDisruptionBudget, known),
 		customs:     recordsOf[*CustomWorkload](s, KindCustom),

@@ -49,6 +49,8 @@ type Workload struct {
 	History map[*Controller]*History
 	// Replaced is set once a manifest has taken the place of its controller. It is the template before that, or an empty one.
 	Replaced *PodSpec
+	// Manifest is set with Replaced, and for an object that is no workload but would be refused.
+	Manifest *Manifest
 	// Released is set if the manifests concern it.
 	Released bool
 	// Partial is set if pods may be missing because the kind that links them to it is unknown.

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
@@ -23,7 +22,7 @@ func QuotaLimits(v *View, namespace string) (limits []QuotaLimit) {
 	for _, quota := range v.Quotas[namespace] {
 		for _, hard := range quota.Hard {
 			limit := QuotaLimit{Quota: quota, Resource: hard.Name, Hard: hard.Value, Left: hard.Value - quota.Used.Get(hard.Name)}
-			if len(quota.Used) == 0 { // its controller has not counted yet
+			if !slices.ContainsFunc(quota.Used, func(used cluster.Amount) bool { return used.Name == hard.Name }) { // its controller has not counted yet
 				v.Placement.VisitMatching(namespace, nil, func(pod *cluster.PodInfo) {
 					if limit.Counts(v, pod) {
 						limit.Left -= limit.Cost(&pod.PodSpec)
@@ -83,10 +82,8 @@ func (l *QuotaLimit) Counts(v *View, pod *cluster.PodInfo) bool {
 
 // Cost returns what one pod takes of the limit.
 func (l *QuotaLimit) Cost(spec *cluster.PodSpec) int64 {
-	for _, scope := range l.Quota.Scopes {
-		if !inScope(scope, spec) {
-			return 0
-		}
+	if !l.Quota.Covers(spec) {
+		return 0
 	}
 	if l.Resource == cluster.ResourcePods || l.CountsObjects() {
 		return 1
@@ -100,25 +97,4 @@ func (l *QuotaLimit) Cost(spec *cluster.PodSpec) int64 {
 		}
 	}
 	return 0
-}
-
-func inScope(scope corev1.ScopedResourceSelectorRequirement, spec *cluster.PodSpec) bool {
-	rules := spec.Placement
-	switch scope.ScopeName {
-	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
-		return rules.HasDeadline == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
-	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
-		guaranteesSomething := slices.ContainsFunc(spec.Resources.Usage, func(usage cluster.Usage) bool {
-			return usage.Requested > 0 && (usage.Name == cluster.ResourceCPU || usage.Name == "memory")
-		})
-		return guaranteesSomething == (scope.ScopeName == corev1.ResourceQuotaScopeNotBestEffort)
-	case corev1.ResourceQuotaScopePriorityClass:
-		requirement := cluster.Requirement{Operator: cluster.Operator(scope.Operator), Values: scope.Values}
-		return requirement.Accepts(rules.PriorityClass, rules.PriorityClass != "")
-	case corev1.ResourceQuotaScopeCrossNamespacePodAffinity:
-		return slices.ContainsFunc(slices.Concat(rules.Affinity, rules.AntiAffinity), func(term cluster.AffinityTerm) bool {
-			return term.SelectsNamespaces || len(term.Namespaces) > 0
-		})
-	}
-	return false
 }

@@ -14,6 +14,8 @@ type Options struct {
 	Deadlines [cluster.KindCount]cluster.Seconds
 	// NodesFixed says that the cluster cannot add nodes.
 	NodesFixed bool
+	// NodesAdd and NodesAny let a release count on like nodes, or on nodes of any kind.
+	NodesAdd, NodesAny bool
 	// FromDump says that the snapshot was read from files.
 	FromDump bool
 }

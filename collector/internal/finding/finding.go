@@ -14,18 +14,19 @@ type Topic string
 
 // The topics.
 const (
-	Pods     Topic = "pods"
-	Rollout  Topic = "rollout"
-	Ports    Topic = "ports"
-	Topology Topic = "topology"
-	Resize   Topic = "resize"
-	Volumes  Topic = "volumes"
-	Job      Topic = "job"
-	Schedule Topic = "schedule"
-	Drain    Topic = "drain"
-	Services Topic = "services"
-	Scaling  Topic = "scaling"
-	Deletion Topic = "deletion"
+	Pods       Topic = "pods"
+	Rollout    Topic = "rollout"
+	Ports      Topic = "ports"
+	Topology   Topic = "topology"
+	Resize     Topic = "resize"
+	Volumes    Topic = "volumes"
+	Job        Topic = "job"
+	Schedule   Topic = "schedule"
+	Drain      Topic = "drain"
+	Services   Topic = "services"
+	Scaling    Topic = "scaling"
+	Deletion   Topic = "deletion"
+	Preemption Topic = "preemption"
 )
 
 // Finding is a problem in words. All of it but Detail stays the same while the problem lasts.
@@ -85,7 +86,9 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 	case Restarting:
 		return Pods, restarting(w, evidence.Restarting)
 	case WillNotFit, MayNotFit:
-		return Pods, shortfallFinding(w, workload, verdicts.Shortfall)
+		return Pods, withOutlook(shortfallFinding(w, workload, verdicts.Release.Shortfall), verdicts.Release)
+	case WillPreempt:
+		return Preemption, preemptionFinding(verdicts.Release.Displaced)
 	case JobFailed:
 		return Job, failedRun(w, workload, evidence.FailedRun, verdicts.Status.Detail(derive.Failed))
 	case JobStalled:
@@ -95,9 +98,9 @@ func (w Writer) words(verdicts *Verdicts, problem *Problem) (Topic, Finding) {
 	case ScheduleMissed:
 		return Schedule, scheduleFinding(w, workload, evidence.MissedSchedule)
 	case RolloutDeadlocked, RolloutNeedsNode, RolloutWillDeadlock:
-		return Rollout, deadlockFinding(w, verdicts)
+		return Rollout, withOutlook(deadlockFinding(w, verdicts), verdicts.Release)
 	case PortConflict:
-		return Ports, portsFinding(w, workload, verdicts.Ports)
+		return Ports, withOutlook(portsFinding(w, workload, verdicts.Ports), verdicts.Release)
 	case TopologySkewed, PreferredSpreadSkewed:
 		return Topology, skewedFinding(w, workload, problem.skew)
 	case InOneFailureDomain, InOneDomainNoConstraint:

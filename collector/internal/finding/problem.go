@@ -27,6 +27,7 @@ const (
 	Restarting              Kind = "Restarting"
 	WillNotFit              Kind = "WillNotFit"
 	MayNotFit               Kind = "MayNotFit"
+	WillPreempt             Kind = "WillPreempt"
 	JobWaiting              Kind = "JobWaiting"
 	JobStalled              Kind = "JobStalled"
 	JobFailed               Kind = "JobFailed"
@@ -90,9 +91,10 @@ func (p *problems) addIf(holds bool, kind Kind, count int) {
 // ProblemsOf says what is wrong with a workload. A healthy one has no problem.
 func ProblemsOf(view *derive.View, verdicts *Verdicts) []Problem {
 	var found problems
-	if shortfall := verdicts.Shortfall; shortfall != nil {
-		found.addIf(shortfall.Certain, WillNotFit, 1)
-		found.addIf(!shortfall.Certain, MayNotFit, 1)
+	if release := verdicts.Release; release != nil {
+		found.addIf(release.Shortfall != nil && release.Shortfall.Certain, WillNotFit, 1)
+		found.addIf(release.Shortfall != nil && !release.Shortfall.Certain, MayNotFit, 1)
+		found.addIf(len(release.Displaced) > 0, WillPreempt, len(release.Displaced))
 	}
 	if verdicts.Status.Evidence != nil {
 		found.addPods(verdicts)
@@ -132,7 +134,9 @@ func optionalResourceOf(verdicts *Verdicts, kind Kind) string {
 	case CannotScale:
 		return cluster.KindAutoscaler.Resource()
 	case BlocksDrain, WillBlockDrain:
-		return cluster.KindDisruptionBudget.Resource()
+		if kind == WillBlockDrain || len(verdicts.Drain.BlockedBy) > 0 {
+			return cluster.KindDisruptionBudget.Resource()
+		}
 	case RolloutDeadlocked, RolloutWillDeadlock:
 		for _, deadlock := range verdicts.Deadlocks {
 			if !deadlock.Present && !deadlock.Predicted {
@@ -240,7 +244,7 @@ func (p *problems) addDeadlocks(verdicts *Verdicts) {
 		present, predicted = present || deadlock.Present, predicted || deadlock.Predicted
 		mendable = mendable || deadlock.Present && slices.Contains(autoscalerMayMend, deadlock.Cause)
 	}
-	mendable = mendable && !predicted && !verdicts.Status.Holding.Has(derive.Failed)
+	mendable = mendable && !predicted && verdicts.Release == nil && !verdicts.Status.Holding.Has(derive.Failed)
 	p.addIf(present && !mendable, RolloutDeadlocked, verdicts.Status.Desired)
 	p.addIf(mendable, RolloutNeedsNode, verdicts.Status.Desired)
 	p.addIf(predicted, RolloutWillDeadlock, verdicts.Status.Desired)

@@ -162,23 +162,3 @@ func portsFinding(w Writer, workload *cluster.Workload, conflicts *derive.PortCo
 	}
 	return withPodDeletion(found, workload)
 }
-
-func shortfallFinding(w Writer, workload *cluster.Workload, shortfall *simulate.Shortfall) Finding {
-	share, subject := fmt.Sprintf("Only %d of its %d pods would run.", shortfall.Fitting, shortfall.Desired), "The next one"
-	switch {
-	case shortfall.Desired == 0:
-		share, subject = "", "The DaemonSet"
-	case shortfall.Desired == 1:
-		share, subject = "Its pod would not run.", "It"
-	case shortfall.Fitting == 0:
-		share, subject = fmt.Sprintf("None of its %d pods would run.", shortfall.Desired), "The first"
-	}
-	found := w.Unplaced(workload, subject, shortfall.Pod, shortfall.Obstacles)
-	if shortfall.Quota != nil {
-		found.Evidence = capitalised(quotaClause(shortfall.Quota)) + "."
-		found.Remedy = "Raise quota " + shortfall.Quota.Quota.Name + ", or lower the requests or the replicas."
-	}
-	found.Cause = shortfall.Cause.String()
-	found.Evidence = sentences(share, found.Evidence, w.Unmodelled(shortfall.Unmodelled))
-	return found
-}

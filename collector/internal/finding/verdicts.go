@@ -17,8 +17,9 @@ type Verdicts struct {
 	Volumes   *derive.Volumes
 	Drain     *derive.Drain
 	Serving   *derive.Serving
-	Shortfall *simulate.Shortfall
-	Routing   derive.Routing
+	// Release is set in the gate.
+	Release *simulate.Outcome
+	Routing derive.Routing
 	// Problems follow from all of the above.
 	Problems []Problem
 	// PredictionSkipped is set if a simulation did not fit the workload's share of steps.

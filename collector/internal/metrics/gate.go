@@ -30,23 +30,24 @@ var gateServingGauges = gaugeGroup{
 // gateGauges replaces the conditions for manifests, which have none yet.
 var gateGauges = gaugeGroup{
 	name: conditionGauges.name,
-	uses: cluster.Kinds(cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindQuota, cluster.KindCSINode),
+	uses: cluster.Kinds(cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindQuota, cluster.KindCSINode,
+		cluster.KindNamespace, cluster.KindLimitRange, cluster.KindPriorityClass, cluster.KindRuntimeClass),
 	judge: func(world *simulate.World, v *verdicts) {
 		status := derive.StatusOf(world.View, v.Workload)
 		v.Status = derive.Status{Replicated: status.Replicated, Desired: status.Desired}
 		v.PredictionSkipped = true // unless the release is played to its end
 		outcome := world.OutcomeOf(v.Workload)
-		v.Shortfall, v.PredictionSkipped = outcome.Shortfall, !outcome.Finished
+		v.Release, v.PredictionSkipped = &outcome, !outcome.Finished
 	},
 	gauges: []*gauge{
 		&desiredGauge,
 		{
 			name:   "workload_will_not_fit",
-			help:   `1 if not all of a manifest's pods can be placed or created. It has certain="true" for a quota or a missing claim, and under --nodes.fixed.`,
+			help:   `1 if not all of a manifest's pods can be placed or created. It has certain="false" where --nodes.add or --nodes.any counts on new nodes, for a DaemonSet that matches no node, and where a rule is not modelled.`,
 			labels: []string{"cause", "certain"},
 			perWorkload: func(v *verdicts, out *samples) {
-				if v.Shortfall != nil {
-					out.add(1, v.Shortfall.Cause.String(), strconv.FormatBool(v.Shortfall.Certain))
+				if v.Release != nil && v.Release.Shortfall != nil {
+					out.add(1, v.Release.Shortfall.Reason(), strconv.FormatBool(v.Release.Shortfall.Certain))
 				}
 			},
 		},

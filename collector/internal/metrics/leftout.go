@@ -25,5 +25,8 @@ var LeftOutWithout = [cluster.KindCount]string{
 	cluster.KindCSINode:               "the limit on a node's attached volumes, in findings, predictions and whatif",
 	cluster.KindService:               "the problem Unreachable, and the workload behind a webhook that does not answer, so the webhook itself is the culprit",
 	cluster.KindAutoscaler:            "the problem CannotScale",
+	cluster.KindLimitRange:            "the defaults and bounds of LimitRanges in check --manifest",
+	cluster.KindPriorityClass:         "the priority of a template whose class no running pod has",
+	cluster.KindRuntimeClass:          "the overhead and the rules of placement that a template gets from its RuntimeClass",
 	cluster.KindEvent:                 "the details of findings that only Events give, such as a failing probe or mount, the culprits that those name, and the early alert for a pod that gets no sandbox",
 }

@@ -12,7 +12,7 @@ var portGauges = gaugeGroup{
 	name:  "ports",
 	help:  "host-port conflicts and rollouts that cannot finish",
 	needs: cluster.WorkloadKinds | cluster.Kinds(cluster.KindPod, cluster.KindNode, cluster.KindNamespace, cluster.KindControllerRevision),
-	uses:  cluster.Kinds(cluster.KindQuota, cluster.KindCSINode),
+	uses:  cluster.Kinds(cluster.KindQuota, cluster.KindCSINode, cluster.KindPriorityClass, cluster.KindRuntimeClass),
 	judge: func(world *simulate.World, v *verdicts) {
 		deadlocks, finished := world.Deadlocks(v.Workload)
 		v.Ports, v.Deadlocks, v.PredictionSkipped = derive.PortConflictsOf(world.View, v.Workload), deadlocks, !finished

@@ -49,7 +49,7 @@ func servesLast(s *State, queue []*cluster.Claim) cluster.NodeSet {
 	for _, volume := range freeVolumes(s, queue[0].Class) {
 		copy(reached, s.InTopology(volume.Topology))
 		for i, claim := range queue {
-			if misfits(volume, claim) == 0 {
+			if Suits(volume, claim) {
 				copy(taken, reached)
 				served[i].Include(taken.Exclude(served[i]))
 				reached.Exclude(taken)

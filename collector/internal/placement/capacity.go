@@ -11,7 +11,7 @@ var capacityRule = rule{
 	cause: cluster.CauseInsufficientResources, applies: always, filter: keepRoomy, explain: explainCapacity, preempt: keepRoomyAfterPreemption,
 	outlook: capacityOutlook,
 	unmodelled: func(s *State, pod *cluster.PodInfo) Unmodelled {
-		if pod.Placement.ClaimsDevices || slices.ContainsFunc(pod.Resources.Usage, s.unadvertised) {
+		if pod.Placement.ClaimsDevices || slices.ContainsFunc(pod.Resources.Usage, s.Unadvertised) {
 			return DynamicResources
 		}
 		return AllModelled
@@ -332,17 +332,17 @@ func (s *State) Advertised(resource string) bool {
 	return index.advertised[resource]
 }
 
-// unadvertised reports whether a pod asks for an extended resource that no node offers. A device driver may still provide it.
-func (s *State) unadvertised(usage cluster.Usage) bool {
+// Unadvertised reports whether a pod asks for an extended resource that no node offers. A device driver may still provide it.
+func (s *State) Unadvertised(usage cluster.Usage) bool {
 	return usage.Requested > 0 && cluster.IsExtended(usage.Name) && s.snapshot.Known.Has(cluster.KindNode) && !s.Advertised(usage.Name)
 }
 
 // withoutUnadvertised returns the requirements itself if nodes offer all of it.
 func withoutUnadvertised(s *State, requirements *cluster.ResourceRequirements) *cluster.ResourceRequirements {
-	if !slices.ContainsFunc(requirements.Usage, s.unadvertised) {
+	if !slices.ContainsFunc(requirements.Usage, s.Unadvertised) {
 		return requirements
 	}
 	known := *requirements
-	known.Usage = slices.DeleteFunc(slices.Clone(requirements.Usage), s.unadvertised)
+	known.Usage = slices.DeleteFunc(slices.Clone(requirements.Usage), s.Unadvertised)
 	return &known
 }

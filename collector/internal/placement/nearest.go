@@ -40,6 +40,9 @@ func misfits(volume *cluster.Volume, claim *cluster.Claim) (found Misfits) {
 	return found
 }
 
+// Suits reports whether a claim can take a volume that has Offers.
+func Suits(volume *cluster.Volume, claim *cluster.Claim) bool { return misfits(volume, claim) == 0 }
+
 // NearMiss is the volume that comes nearest to what a claim asks for.
 type NearMiss struct {
 	Volume *cluster.Volume

@@ -150,7 +150,7 @@ func victimsOn(s *State, pod *cluster.PodInfo, node int32, deciding []*rule, tie
 			rest = append(rest, other)
 		}
 	}
-	lesser = append(guarded, rest...)
+	lesser = slices.Concat(guarded, rest)
 	attracted, spared, helps := slices.ContainsFunc(deciding, func(r *rule) bool { return r.attracts }), len(lesser), false
 	for spared > 0 && !helps {
 		spared--

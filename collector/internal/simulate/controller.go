@@ -25,6 +25,8 @@ type controller struct {
 	distinct []*cluster.PodInfo
 	// vacated holds the nodes from which it has removed a pod. It may be nil.
 	vacated cluster.NodeSet
+	// displaced holds the pods that it has preempted.
+	displaced []*cluster.PodInfo
 	// anyNode is set if every new pod is taken to find a node, so that only quotas matter.
 	anyNode bool
 }
@@ -52,12 +54,12 @@ func newController(w *World, workload *cluster.Workload, current, outdated, leav
 // newPod returns a pod of the latest template, which will be Ready once it can start.
 func (w *World) newPod(workload *cluster.Workload, current []*cluster.PodInfo) *cluster.PodInfo {
 	spec := *workload.Controller.Template
-	if len(current) > 0 && replacesByTemplate(workload) {
+	if len(current) > 0 && replacesByTemplate(workload) && (workload.Manifest == nil || !workload.Manifest.Exact) {
 		// A real pod shows what admission adds to the template: tolerations, selectors, sidecars, a priority.
 		spec = slices.MaxFunc(current, cluster.CompareAge).PodSpec
 		spec.Pin = workload.Controller.Template.Pin
 	} else {
-		spec = revised(workload, w.withPriority(spec), "(new)")
+		spec = revised(workload, w.WithClasses(spec), revisionOf(workload, current))
 	}
 	return w.podOf(workload, spec)
 }
@@ -72,35 +74,24 @@ func replacesByTemplate(workload *cluster.Workload) bool {
 	return workload.Is(cluster.KindDeployment) || workload.Is(cluster.KindDaemonSet)
 }
 
-// withPriority gives a template the priority that admission gave to running pods of the same class.
-func (w *World) withPriority(template cluster.PodSpec) cluster.PodSpec {
-	if template.Placement.PriorityClass == "" {
-		return template
+func revisionLabel(workload *cluster.Workload) string {
+	if workload.Is(cluster.KindDeployment) {
+		return cluster.LabelTemplateHash
 	}
-	if w.priorities == nil {
-		w.priorities = map[string]*cluster.Placement{
-			"system-node-critical": {Priority: 2_000_001_000}, "system-cluster-critical": {Priority: 2_000_000_000},
-		}
-		for i := range w.Pods {
-			if rules := w.Pods[i].Placement; rules.PriorityClass != "" {
-				w.priorities[rules.PriorityClass] = rules
-			}
-		}
-	}
-	if admitted := w.priorities[template.Placement.PriorityClass]; admitted != nil {
-		template.Placement = new(*template.Placement)
-		template.Placement.Priority, template.Placement.NeverPreempts = admitted.Priority, admitted.NeverPreempts
-	}
-	return template
+	return cluster.LabelRevisionHash
 }
 
-// revised returns a spec as a pod of another, unused revision would have it.
-func revised(workload *cluster.Workload, spec cluster.PodSpec, revision string) cluster.PodSpec {
-	label := cluster.LabelRevisionHash
-	if workload.Is(cluster.KindDeployment) {
-		label = cluster.LabelTemplateHash
+// revisionOf names the revision of the pods that are up to date.
+func revisionOf(workload *cluster.Workload, current []*cluster.PodInfo) string {
+	if len(current) == 0 {
+		return "(new)"
 	}
-	spec.Labels = new(spec.Labels.With(label, revision))
+	return current[0].Labels.Get(revisionLabel(workload))
+}
+
+// revised returns a spec as a pod of that revision would have it.
+func revised(workload *cluster.Workload, spec cluster.PodSpec, revision string) cluster.PodSpec {
+	spec.Labels = new(spec.Labels.With(revisionLabel(workload), revision))
 	return spec
 }
 
@@ -130,8 +121,7 @@ func (c *controller) listOrdinals() {
 	for _, pod := range c.fresh {
 		running[pod.Name] = true
 	}
-	const largestCluster = 150_000
-	for offset := 0; len(c.fresh)+len(c.distinct) < min(c.replicas, largestCluster); offset++ {
+	for offset := 0; len(c.fresh)+len(c.distinct) < min(c.replicas, cluster.MaxPods); offset++ {
 		name, spec, claims := fmt.Sprintf("%s-%d", c.workload.Name, statefulSet.FirstOrdinal+offset), c.incoming.PodSpec, cluster.ClaimNames{}
 		if running[name] {
 			continue
@@ -221,6 +211,7 @@ func (c *controller) start(at int, node int32, victims []*cluster.PodInfo) {
 	w, pod, last := c.w, c.waitingAs(c.pending[at]), len(c.pending)-1
 	for _, victim := range victims {
 		w.displace(victim)
+		set(w, &c.displaced, append(c.displaced, victim))
 	}
 	set(w, &c.pending[at], c.pending[last])
 	set(w, &c.pending[last], nil)
@@ -236,11 +227,19 @@ func (c *controller) schedule(at int) bool {
 	}
 	open, victims := c.feasible(c.waitingAs(c.pending[at]))
 	if open.Empty() {
-		return false
+		node, added := c.w.newNodeFor(c.waitingAs(c.pending[at]))
+		if added {
+			c.start(at, node, nil)
+		}
+		return added
 	}
 	// A pod that takes the room of its forerunner leaves the rest as it was.
 	if c.vacated != nil && open.Intersects(c.vacated) {
 		open.Keep(c.vacated)
+	}
+	// The scheduler does not know that pods share a disk, so a release must not count on their landing together.
+	if c.workload.Manifest != nil && len(c.fresh) > 0 && open.Count() > 1 && c.mountsExclusiveClaim() {
+		open.Remove(c.fresh[0].Node)
 	}
 	c.start(at, c.w.Placement.Choose(open, placement.Spreading), victims)
 	return true

@@ -47,7 +47,7 @@ func (w *World) withLikeNodes(lost, preferred cluster.NodeSet, expected int, pla
 		}
 		for _, p := range pools {
 			if p.ranOut {
-				p.size, p.ranOut = 4*p.size, false
+				p.size, p.ranOut = min(4*p.size, cluster.MaxNodes), false
 			}
 		}
 		w.grown = w.withSpares(pools)
@@ -89,6 +89,18 @@ func (w *World) prepare(p *pool) {
 	}
 }
 
+// grows reports whether a pod that no node takes may get a new one.
+func (w *World) grows() bool { return w.spares != nil || w.addsAnyNode }
+
+// newNodeFor returns NoNode for a node of any kind, which no rule sees.
+func (w *World) newNodeFor(pod *cluster.PodInfo) (node int32, added bool) {
+	if w.addsAnyNode {
+		return cluster.NoNode, !w.Placement.Confined(pod)
+	}
+	node = w.addNodeFor(pod)
+	return node, node != cluster.NoNode
+}
+
 // addNodeFor adds the like node that takes the most of such pods, and returns it. It returns NoNode if none takes this one.
 func (w *World) addNodeFor(pod *cluster.PodInfo) int32 {
 	if w.spares == nil || !w.spend(1) {
@@ -114,7 +126,7 @@ func (w *World) addNodeFor(pod *cluster.PodInfo) int32 {
 	if set(w, &best.used, best.used+1); best.used < best.size {
 		w.prepare(best)
 	} else {
-		best.ranOut = true
+		best.ranOut = best.size < cluster.MaxNodes
 	}
 	return node
 }

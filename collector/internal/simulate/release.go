@@ -1,6 +1,7 @@
 package simulate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
@@ -8,40 +9,8 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/placement"
 )
 
-// Outcome is what becomes of one workload of a release.
-type Outcome struct {
-	Shortfall *Shortfall
-	Deadlocks []Deadlock
-	Ports     *derive.PortConflicts
-	Drain     *derive.Drain
-	// Finished is false if the steps ran out, so that the lack of a verdict says nothing.
-	Finished bool
-}
-
-// Shortfall says that not all of a workload's pods can be placed or created.
-type Shortfall struct {
-	Stall
-	// Desired is 0 for a DaemonSet that matches no node.
-	Desired, Fitting int
-	// Certain is set for a quota, a missing claim, or a cluster that cannot add nodes.
-	Certain    bool
-	Unmodelled placement.Unmodelled
-}
-
 // releaseShare is the steps that each workload of a release gets. That is played once, and not at every scrape.
 const releaseShare = 2_000_000
-
-// OutcomeOf plays the whole release the first time that it is asked.
-func (w *World) OutcomeOf(workload *cluster.Workload) Outcome {
-	if w.outcomes == nil {
-		w.outcomes = map[*cluster.Workload]*Outcome{}
-		for _, released := range w.released {
-			w.outcomes[released] = &Outcome{}
-		}
-		w.playRelease()
-	}
-	return *w.outcomes[workload]
-}
 
 // change is one workload's part in a release.
 type change struct {
@@ -56,9 +25,25 @@ type change struct {
 // turn lets one workload act, out of its own share.
 func (c *change) turn(act func() bool) bool {
 	c.w.steps = c.steps
+	c.missPreempted()
 	progress := act()
 	c.steps = c.w.steps
 	return progress
+}
+
+// missPreempted notices the pods that another workload of the release has preempted, so that they are made again.
+func (c *change) missPreempted() {
+	missed := func(fresh bool) func(*cluster.PodInfo) bool {
+		return func(pod *cluster.PodInfo) bool {
+			if pod.Gone {
+				if c.w.refund(pod, true); fresh && c.podsDiffer() {
+					c.distinct = append(c.distinct, c.w.podOf(c.workload, pod.PodSpec))
+				}
+			}
+			return pod.Gone
+		}
+	}
+	c.old, c.fresh = slices.DeleteFunc(c.old, missed(false)), slices.DeleteFunc(c.fresh, missed(true))
 }
 
 // untilRest gives the workloads turns until none moves.
@@ -71,22 +56,38 @@ func untilRest(changes []*change, act func(*change) bool) {
 	}
 }
 
-// playRelease lets the controllers act side by side. What scales goes first, since it may take what a rolling update needs.
-func (w *World) playRelease() {
+// playRelease lets the controllers act side by side, in this order. What scales goes first, since it may take what a rolling update needs.
+func (w *World) playRelease(order []*cluster.Workload) outcomes {
 	defer w.rollback(w.fork())
 	set(w, &w.measures, true)
-	var serving, jobs []*change
-	for _, workload := range w.released {
-		switch job := workload.Controller.Job; {
-		case workload.Partial || !w.Known.Has(cluster.KindNode) || job != nil && job.Suspended:
-			w.outcomes[workload].Finished = true
-		case job != nil:
-			jobs = append(jobs, w.begin(workload))
+	w.addedByRelease = 0
+	found := outcomes{}
+	var daemons, others, jobs []*cluster.Workload
+	for _, workload := range order {
+		applied := cmp.Or(workload.Manifest, &cluster.Manifest{})
+		switch found[workload] = (&Outcome{Finished: true}); {
+		case applied.Refusal != nil:
+			found[workload].Shortfall = &Shortfall{Refused: applied.Refusal, Certain: true}
+		case workload.Partial || !w.Known.Has(cluster.KindNode) || workload.Controller.Job != nil && !applied.CreatesPods:
+		case workload.Controller.Job != nil && applied.RunsFirst:
+			w.playJob(workload, found[workload])
+		case workload.Controller.Job != nil:
+			jobs = append(jobs, workload)
 		case workload.Is(cluster.KindDaemonSet): // its pods have no choice of node
-			serving = slices.Insert(serving, lastDaemonSet(serving)+1, w.begin(workload))
+			daemons = append(daemons, workload)
 		default:
-			serving = append(serving, w.begin(workload))
+			others = append(others, workload)
 		}
+	}
+	var serving []*change
+	for _, workload := range slices.Concat(daemons, others) {
+		serving = append(serving, w.begin(workload, found[workload]))
+	}
+	// A Job that finds no room in the end may slip in before the others have taken it.
+	early := outcomes{}
+	for _, workload := range jobs {
+		early[workload] = &Outcome{}
+		w.playJob(workload, early[workload])
 	}
 	untilRest(serving, func(c *change) bool { return len(c.old) == 0 && c.fill() })
 	untilRest(serving, (*change).roll)
@@ -104,26 +105,36 @@ func (w *World) playRelease() {
 	for _, c := range serving {
 		c.turn(c.conclude)
 	}
-	for _, c := range jobs { // they need not run at the same time
-		mark := w.fork()
-		c.turn(c.fill)
-		c.turn(c.countPods)
-		c.turn(c.conclude)
-		w.rollback(mark)
+	w.noteAdded()
+	for _, workload := range jobs {
+		w.playJob(workload, found[workload])
+		found[workload].Races = found[workload].fails() && !early[workload].fails()
 	}
+	return found
 }
 
-func lastDaemonSet(changes []*change) (at int) {
-	for at < len(changes) && changes[at].workload.Is(cluster.KindDaemonSet) {
-		at++
+// playJob gives the room back, since Jobs need not run at the same time.
+func (w *World) playJob(workload *cluster.Workload, outcome *Outcome) {
+	defer w.rollback(w.fork())
+	c := w.begin(workload, outcome)
+	c.turn(c.fill)
+	c.turn(c.countPods)
+	c.turn(c.conclude)
+	w.noteAdded()
+}
+
+func (w *World) noteAdded() {
+	total := 0
+	for _, addition := range w.added() {
+		total += addition.Count
 	}
-	return at - 1
+	w.addedByRelease = max(w.addedByRelease, total)
 }
 
 // begin deletes the pods that need not wait for any other.
-func (w *World) begin(workload *cluster.Workload) *change {
+func (w *World) begin(workload *cluster.Workload, outcome *Outcome) *change {
 	current, outdated, leaving, _ := derive.PodsByRevision(w.View, workload)
-	c := &change{rollout: newRollout(newController(w, workload, current, outdated, leaving)), Outcome: w.outcomes[workload], steps: releaseShare}
+	c := &change{rollout: newRollout(newController(w, workload, current, outdated, leaving)), Outcome: outcome, steps: releaseShare}
 	c.vacated = w.Nodes.None()
 	slices.SortFunc(c.fresh, cluster.CompareAge)
 	surplus := c.pending
@@ -156,6 +167,9 @@ func (c *change) roll() (progress bool) {
 	if len(c.old) == 0 {
 		return c.fill()
 	}
+	if c.w.grows() && !c.workload.Is(cluster.KindDaemonSet) { // whatever the choices, a node comes
+		return c.advance()
+	}
 	c.look(c.incoming)
 	found := c.deadlock(everyStall)
 	if !c.workload.Is(cluster.KindDaemonSet) {
@@ -171,7 +185,7 @@ func (c *change) roll() (progress bool) {
 }
 
 func (c *change) noteStandstill() bool {
-	if len(c.old) > 0 && c.found == nil && c.unmodelled == placement.AllModelled && !c.w.exhausted() {
+	if c.stands = len(c.old) > 0; c.stands && c.found == nil && c.unmodelled == placement.AllModelled && !c.w.exhausted() && !c.w.grows() {
 		c.stuck = &Deadlock{Stall: c.stall()}
 	}
 	return false
@@ -180,6 +194,7 @@ func (c *change) noteStandstill() bool {
 // countPods finds the shortfall, and gives the workload the pods that it ends with.
 func (c *change) countPods() bool {
 	w := c.w
+	c.Displaced = slices.DeleteFunc(slices.Clone(c.displaced), func(pod *cluster.PodInfo) bool { return pod.Workload == c.workload })
 	if c.Shortfall = c.shortfall(); len(c.fresh)+len(c.pending) == 0 && c.replicas > 0 {
 		c.pending = []*cluster.PodInfo{new(*c.incoming)} // a budget is judged even for pods that cannot be created
 	}
@@ -203,12 +218,16 @@ func (c *change) shortfall() *Shortfall {
 		found.Fitting = 0
 		found.Stall = Stall{Cause: cluster.CauseVolumeUnbound, Pod: c.incoming, Obstacles: []placement.Obstacle{{Reason: placement.ClaimUnusable{Claim: claim}}}}
 	case c.replicas == 0 && c.workload.Is(cluster.KindDaemonSet):
-		found.Stall, found.Certain = w.unschedulable(c.incoming), w.Options.NodesFixed
+		found.Stall, found.Certain = w.unschedulable(c.incoming), false
 	case room < uncreated:
 		found.Stall, found.Fitting = Stall{Cause: cluster.CauseQuota, Pod: c.incoming, Quota: &limit}, fitting+len(c.pending)+room
 	case len(c.pending) > 0:
-		found.Stall, found.Unmodelled = w.unschedulable(c.pending[0]), w.Placement.UnmodelledIn(c.withDevices())
-		found.Certain = w.Options.NodesFixed && found.Unmodelled == placement.AllModelled
+		found.Stall, found.Unmodelled = w.unschedulable(c.pending[0]), w.Placement.UnmodelledIn(c.incoming)
+		found.Certain = found.Unmodelled == placement.AllModelled
+	case c.lacksDevices():
+		found.Stall, found.Fitting = w.unschedulable(c.withDevices()), 0
+	case c.available() < len(c.fresh):
+		found.Stall, found.Fitting = c.stall(), c.available()
 	}
 	// The pods that find no node would exist all the same.
 	w.charge(c.incoming, max(0, min(room, uncreated)))
@@ -216,6 +235,16 @@ func (c *change) shortfall() *Shortfall {
 		return nil
 	}
 	return found
+}
+
+// lacksDevices reports whether its pods ask for something that no node advertises. One that has a node shows that a driver provides it.
+func (c *change) lacksDevices() bool {
+	w, needs := c.w, c.workload.Controller.Template.Resources
+	return !w.addsAnyNode && c.replicas > 0 && slices.ContainsFunc(needs.Usage, func(usage cluster.Usage) bool {
+		return w.Placement.Unadvertised(usage) && !slices.ContainsFunc(c.workload.Pods, func(pod *cluster.PodInfo) bool {
+			return pod.Placed() && slices.ContainsFunc(pod.Resources.Usage, func(held cluster.Usage) bool { return held.Name == usage.Name })
+		})
+	})
 }
 
 // withDevices returns the new pod with the requests that no node advertises, which a simulation leaves out.
@@ -242,6 +271,9 @@ func (c *change) missingClaim() (placement.Claim, bool) {
 // conclude judges the state in which the release ends, and the rollout after it.
 func (c *change) conclude() bool {
 	w := c.w
+	if c.Finished = !w.exhausted(); w.grows() { // only whether it runs is wanted
+		return false
+	}
 	if c.Ports = derive.PortConflictsOf(w.View, c.workload); c.Ports != nil {
 		if c.Ports.Oldest = nil; c.Ports.Pending > 0 && !c.podsDiffer() {
 			c.Ports.Pending = c.replicas - len(c.fresh)
@@ -255,11 +287,10 @@ func (c *change) conclude() bool {
 		c.found = c.stuck
 	}
 	if c.found != nil {
-		// One that more nodes could mend is given as a prediction, which is only for information.
-		c.found.Present, c.found.Predicted = !c.found.Growable, c.found.Growable
+		c.found.Present = true
 		c.record(c.found)
 	}
-	if c.Finished = !w.exhausted(); c.Finished && replacesByTemplate(c.workload) && c.unmodelled != placement.UnknownNamespaces {
+	if c.Finished && replacesByTemplate(c.workload) && c.unmodelled != placement.UnknownNamespaces {
 		defer w.rollback(w.fork())
 		c.Finished = c.predict(c.found != nil || c.Shortfall != nil, everyStall)
 	}

@@ -23,15 +23,17 @@ type World struct {
 	// noShortcut makes every rollout be played, so that a test can hold the shortcut against that.
 	noShortcut bool
 
+	// addsAnyNode is set while a pod that no node takes gets one that is made for it.
+	addsAnyNode bool
 	// spares is set in a world that can add like nodes, and grown is the last such world that was made from this one.
 	spares *spares
 	grown  *World
 
 	// released holds the workloads that manifests have changed, and outcomes what becomes of them.
 	released []*cluster.Workload
-	outcomes map[*cluster.Workload]*Outcome
-	// priorities holds what admission has given to running pods, by their class.
-	priorities map[string]*cluster.Placement
+	outcomes outcomes
+	// addedByRelease counts the like nodes that the last play of the release took.
+	addedByRelease int
 }
 
 // NewWorld starts from the cluster as it stands. No controller has acted yet on the workloads that a release has changed.

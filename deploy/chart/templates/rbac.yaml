@@ -25,7 +25,7 @@ rules:
     resources: [storageclasses]
     verbs: [list, watch]
   {{- $optional := list }}
-  {{- range $value, $resource := dict "csiNodes" "csinodes.storage.k8s.io" "events" "events" "horizontalPodAutoscalers" "horizontalpodautoscalers.autoscaling" "podDisruptionBudgets" "poddisruptionbudgets.policy" "resourceQuotas" "resourcequotas" "services" "services" }}
+  {{- range $value, $resource := dict "csiNodes" "csinodes.storage.k8s.io" "events" "events" "horizontalPodAutoscalers" "horizontalpodautoscalers.autoscaling" "podDisruptionBudgets" "poddisruptionbudgets.policy" "priorityClasses" "priorityclasses.scheduling.k8s.io" "resourceQuotas" "resourcequotas" "runtimeClasses" "runtimeclasses.node.k8s.io" "services" "services" }}
     {{- if get $.Values.rbac $value }}{{ $optional = append $optional $resource }}{{ end }}
   {{- end }}
   {{- range concat $optional (include "workload-exporter.customWorkloads" . | fromJson | keys | sortAlpha) }}

@@ -45,6 +45,7 @@ func (r *Report) joinFindings(findings []collector.Finding) {
 			// An alert of severity info may be about something else, such as a budget.
 			told = told || shown || severityOf(*alert) > info
 		}
+		r.anyFailing = r.anyFailing || finding.Problem == "PodsFailing"
 		if !told && (finding.Topic == "pods" || finding.Topic == "ports") {
 			r.failing = append(r.failing, failing{finding, finding.WhyNoAlert})
 		}

@@ -12,9 +12,10 @@ import (
 )
 
 type jsonReport struct {
-	Alerts  []jsonAlert `json:"alerts"`
-	Failing []failing   `json:"failing"`
-	Checked jsonChecked `json:"checked"`
+	Alerts  []jsonAlert        `json:"alerts"`
+	Failing []failing          `json:"failing"`
+	Checked jsonChecked        `json:"checked"`
+	Release *collector.Release `json:"release,omitempty"`
 }
 
 type jsonAlert struct {
@@ -40,6 +41,7 @@ func (r *Report) WriteJSON(out io.Writer) error {
 	document := &jsonReport{
 		Alerts:  make([]jsonAlert, len(r.alerts)),
 		Failing: append([]failing{}, r.failing...),
+		Release: coverage.Release,
 		Checked: jsonChecked{
 			At: r.at.UTC().Truncate(time.Second), Workloads: coverage.Workloads, Pods: coverage.Pods, Nodes: coverage.Nodes,
 			MissingKinds:         joined(coverage.MissingKinds),

@@ -30,13 +30,22 @@ func (r *Report) verdict(style Style) string {
 	return style.paint(green, "No problems found.")
 }
 
+func (r *Report) changes() (lines []string) {
+	if release := r.coverage.Release; release != nil {
+		for _, change := range release.Changes {
+			lines = append(lines, change.String()+": "+change.What)
+		}
+	}
+	return lines
+}
+
 // scope says what was checked, and names all that was not.
 func (r *Report) scope() string {
 	coverage := &r.coverage
 	workloads, nodes := counted(coverage.Workloads, "workload"), counted(coverage.Nodes, "node")
 	text := fmt.Sprintf("Checked %s with %s on %s", workloads, counted(coverage.Pods, "pod"), nodes)
-	if r.manifests {
-		text = fmt.Sprintf("Checked %s from the manifests against %s", workloads, nodes)
+	if release := coverage.Release; release != nil {
+		text = fmt.Sprintf("Checked %s from the manifests against %s of %s", workloads, nodes, release.Against)
 	}
 	text += " as of " + r.at.UTC().Format(time.RFC3339) + "."
 	gaps := r.gaps()
@@ -72,6 +81,13 @@ func (r *Report) gaps() []string {
 		gaps = append(gaps, strings.Join(skipped, ", ")+" among the manifests")
 	}
 	gaps = append(gaps, coverage.Unseen...)
+	if release := coverage.Release; release != nil {
+		for _, phrase := range release.Unjudged {
+			if !slices.ContainsFunc(gaps, func(gap string) bool { return strings.Contains(gap, phrase) }) {
+				gaps = append(gaps, phrase)
+			}
+		}
+	}
 	if hidden := coverage.HiddenGauges; hidden > 0 {
 		gaps = append(gaps, "what needs the "+counted(hidden, "gauge")+" that flags leave out")
 	}

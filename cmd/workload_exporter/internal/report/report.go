@@ -14,15 +14,16 @@ import (
 
 // Report is the alerts of one check, worst first.
 type Report struct {
-	alerts    []rules.Alert
-	failing   []failing
-	coverage  collector.Coverage
-	at        time.Time
-	manifests bool
+	alerts  []rules.Alert
+	failing []failing
+	// anyFailing also counts those whose alert is only info.
+	anyFailing bool
+	coverage   collector.Coverage
+	at         time.Time
 }
 
-// New orders the alerts. manifests tells that they are about workloads that have not been applied.
-func New(alerts []rules.Alert, findings []collector.Finding, coverage collector.Coverage, at time.Time, manifests bool) *Report {
+// New orders the alerts.
+func New(alerts []rules.Alert, findings []collector.Finding, coverage collector.Coverage, at time.Time) *Report {
 	// A workload's alerts stay together, under its worst one.
 	worst := map[string]severity{}
 	type placed struct {
@@ -39,7 +40,7 @@ func New(alerts []rules.Alert, findings []collector.Finding, coverage collector.
 			cmp.Compare(worst[b.subject], worst[a.subject]), strings.Compare(a.subject, b.subject),
 			cmp.Compare(severityOf(b.Alert), severityOf(a.Alert)), strings.Compare(a.labels, b.labels))
 	})
-	report := &Report{coverage: coverage, at: at, manifests: manifests}
+	report := &Report{coverage: coverage, at: at}
 	for _, entry := range list {
 		report.alerts = append(report.alerts, entry.Alert)
 	}
@@ -56,16 +57,16 @@ const (
 	never
 )
 
-var severities = map[string]severity{"none": info, "info": info, "warning": warning, "critical": critical, "never": never}
+var severities = map[string]severity{"none": info, "info": info, "warning": warning, "critical": critical, "failing": warning, "never": never}
 
 // severityOf counts a severity that it does not know as a warning, so that a user's own rule fails a check.
 func severityOf(alert rules.Alert) severity {
 	return min(critical, cmp.Or(severities[strings.ToLower(alert.Labels["severity"])], warning))
 }
 
-// Reaches reports whether an alert is at or above the named severity.
+// Reaches reports whether an alert is at or above the named severity. "failing" is "warning", or any workload that is failing.
 func (r *Report) Reaches(threshold string) bool {
-	return len(r.alerts) > 0 && severityOf(r.alerts[0]) >= severities[threshold]
+	return threshold == "failing" && r.anyFailing || len(r.alerts) > 0 && severityOf(r.alerts[0]) >= severities[threshold]
 }
 
 func subjectOf(labels map[string]string) string {

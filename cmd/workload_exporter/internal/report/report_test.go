@@ -23,7 +23,7 @@ func alert(workload, name, severity string) rules.Alert {
 
 func TestTextIsWorstFirstAndGroupedByWorkload(t *testing.T) {
 	report := New([]rules.Alert{alert("a", "Middling", "warning"), alert("b", "Mild", "info"), alert("b", "Worst", "critical")}, nil,
-		collector.Coverage{Workloads: 2, Pods: 1, Nodes: 3, MissingKinds: []string{"Job"}}, time.Unix(0, 0), false)
+		collector.Coverage{Workloads: 2, Pods: 1, Nodes: 3, MissingKinds: []string{"Job"}}, time.Unix(0, 0))
 	var text strings.Builder
 	if err := report.WriteText(&text, Style{Width: 20}); err != nil {
 		t.Fatal(err)
@@ -70,11 +70,11 @@ func TestTheLastLineSaysWhatWasNotSeen(t *testing.T) {
 		partly + "Rollout a/b among the manifests.":                                              {SkippedManifests: []string{"Rollout a/b"}},
 	} {
 		coverage.Workloads = 1
-		if got := lastLine(New(nil, nil, coverage, time.Unix(0, 0), false)); got != want {
+		if got := lastLine(New(nil, nil, coverage, time.Unix(0, 0))); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
-	if got := lastLine(New(nil, nil, collector.Coverage{}, time.Unix(0, 0), false)); !strings.HasPrefix(got, "There was no workload to judge.") {
+	if got := lastLine(New(nil, nil, collector.Coverage{}, time.Unix(0, 0))); !strings.HasPrefix(got, "There was no workload to judge.") {
 		t.Error(got)
 	}
 }
@@ -90,7 +90,7 @@ func TestFindingsAddDetailOrAreListedAsFailing(t *testing.T) {
 	young := []collector.Finding{finding("young", "pods", "PodsFailing"), finding("young", "ports", "PortConflict"), finding("skewed", "topology", "OnOneNode")}
 	report := New([]rules.Alert{alert("paged", "WorkloadDown", "critical"), alert("informed", "Other", "info")},
 		append(young, finding("paged", "pods", "PodsFailing"), finding("paged", "pods", "Restarting"), finding("informed", "ports", "PortConflict")),
-		collector.Coverage{Workloads: 1}, time.Unix(0, 0), false)
+		collector.Coverage{Workloads: 1}, time.Unix(0, 0))
 	var text, document strings.Builder
 	testkit.Must(report.WriteText(&text, Style{}))
 	testkit.Must(report.WriteJSON(&document))
@@ -115,7 +115,7 @@ Failing without an alert
 	if !strings.HasPrefix(text.String(), want) || !strings.Contains(document.String(), `"why_no_alert": "It is young."`) {
 		t.Errorf("got:\n%s%s", &text, &document)
 	}
-	report = New(nil, young, collector.Coverage{Workloads: 1}, time.Unix(0, 0), false)
+	report = New(nil, young, collector.Coverage{Workloads: 1}, time.Unix(0, 0))
 	if got := lastLine(report); got != "No alerts, but 1 workload failing. Nothing was skipped." || report.Reaches("info") {
 		t.Error(got)
 	}
@@ -123,7 +123,7 @@ Failing without an alert
 
 func TestThreshold(t *testing.T) {
 	for severity, highest := range map[string]string{"info": "info", "warning": "warning", "critical": "critical", "page": "warning", "": "warning"} {
-		report, reached := New([]rules.Alert{alert("a", "A", severity)}, nil, collector.Coverage{}, time.Time{}, false), ""
+		report, reached := New([]rules.Alert{alert("a", "A", severity)}, nil, collector.Coverage{}, time.Time{}), ""
 		for _, threshold := range []string{"info", "warning", "critical", "never"} {
 			if report.Reaches(threshold) {
 				reached = threshold

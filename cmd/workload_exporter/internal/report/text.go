@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +16,7 @@ var severityColours = map[severity]string{critical: red, warning: yellow, info: 
 // WriteText writes the report for people.
 func (r *Report) WriteText(out io.Writer, style Style) error {
 	var text strings.Builder
+	r.writeChanges(&text, style)
 	told, subject := r.writeIncidents(&text, style), ""
 	for _, alert := range r.alerts {
 		next := subjectOf(alert.Labels)
@@ -30,7 +30,7 @@ func (r *Report) WriteText(out io.Writer, style Style) error {
 			subject = next
 			text.WriteString(style.paint(bold, Printable(subject)) + "\n")
 		}
-		writeAlert(&text, alert, style)
+		r.writeAlert(&text, alert, style)
 	}
 	if subject != "" {
 		text.WriteString("\n")
@@ -45,14 +45,35 @@ func paintSeverity(alert rules.Alert, style Style) string {
 	return style.paint(severityColours[severityOf(alert)], Printable(cmp.Or(alert.Labels["severity"], "warning")))
 }
 
-func writeAlert(text *strings.Builder, alert rules.Alert, style Style) {
-	wait := "Prometheus would fire at once"
-	if alert.For > 0 {
-		wait = "Prometheus would wait " + model.Duration(alert.For).String()
+func (r *Report) writeChanges(text *strings.Builder, style Style) {
+	switch changes := r.changes(); {
+	case len(changes) > 0:
+		text.WriteString(style.paint(bold, "These would change") + "\n")
+		for _, change := range changes {
+			text.WriteString("  " + Printable(change) + "\n")
+		}
+		text.WriteString("\n")
+	case r.coverage.Release != nil && r.coverage.Workloads > 0:
+		text.WriteString("No workload would get a new template or another number of replicas.\n\n")
 	}
+}
+
+func descriptionOf(alert rules.Alert) string {
+	return cmp.Or(alert.Annotations["description"], alert.Annotations["message"], alert.Annotations["summary"])
+}
+
+func (r *Report) writeAlert(text *strings.Builder, alert rules.Alert, style Style) {
 	name := strings.TrimSpace(alert.Labels["alertname"] + " " + labelText(alert.Labels, "alertname", "severity", "namespace", "workload_type", "workload"))
-	fmt.Fprintf(text, "  %s %s %s\n", paintSeverity(alert, style), Printable(name), style.paint(faint, "("+wait+")"))
-	writeIndented(text, cmp.Or(alert.Annotations["description"], alert.Annotations["message"], alert.Annotations["summary"]), style)
+	text.WriteString("  " + paintSeverity(alert, style) + " " + Printable(name))
+	switch {
+	case r.coverage.Release != nil:
+	case alert.For > 0:
+		text.WriteString(" " + style.paint(faint, "(Prometheus would wait "+model.Duration(alert.For).String()+")"))
+	default:
+		text.WriteString(" " + style.paint(faint, "(Prometheus would fire at once)"))
+	}
+	text.WriteString("\n")
+	writeIndented(text, descriptionOf(alert), style)
 	writeIndented(text, alert.Annotations["detail"], style)
 }
 

@@ -11,7 +11,9 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	nodev1 "k8s.io/api/node/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -60,6 +62,12 @@ func Record(object cluster.Object) cluster.Record {
 		return service(object)
 	case *autoscalingv2.HorizontalPodAutoscaler:
 		return autoscaler(object)
+	case *corev1.LimitRange:
+		return limitRange(object)
+	case *schedulingv1.PriorityClass:
+		return priorityClass(object)
+	case *nodev1.RuntimeClass:
+		return runtimeClass(object)
 	case *corev1.Event:
 		return event(object)
 	}

@@ -35,7 +35,7 @@ func job(object *batchv1.Job) cluster.Record {
 	if record.Owner == nil {
 		run.NamePrefix = shared(cluster.LabelValue(strings.TrimRight(object.GenerateName, "-."), cluster.MaxNameBytes))
 	}
-	record.Job = run
+	record.Job, record.Applied = run, appliedOfJob(object, record)
 	if !run.ManagedAway {
 		record.StatusPods = status.Active
 	}
@@ -118,6 +118,7 @@ func cronJob(object *batchv1.CronJob) cluster.Record {
 	spec := &object.Spec.JobTemplate.Spec
 	record := controller(cluster.KindCronJob, &object.ObjectMeta, object.Generation, &spec.Template)
 	record.Replicas = parallelism(spec)
+	record.TemplateDigest, record.Applied = noteApplied(&spec.Template, nil)
 	record.Job = &cluster.Job{Suspended: ptr.Deref(object.Spec.Suspend, false), Settled: Time(object.Status.LastSuccessfulTime)}
 	if object.Generation > 1 {
 		_, record.SpecChanged = lastWrites(object.ManagedFields)

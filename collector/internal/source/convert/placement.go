@@ -41,6 +41,8 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 	rules := cluster.Placement{
 		Ports:         hostPorts(spec),
 		PriorityClass: spec.PriorityClassName,
+		RuntimeClass:  ptr.Deref(spec.RuntimeClassName, ""),
+		Admitted:      spec.Priority != nil,
 		Priority:      ptr.Deref(spec.Priority, 0),
 		NeverPreempts: ptr.Deref(spec.PreemptionPolicy, "") == corev1.PreemptNever,
 		ClaimsDevices: len(spec.ResourceClaims) > 0,
@@ -58,8 +60,8 @@ func placement(spec *corev1.PodSpec) (*cluster.Placement, string) {
 		rules.PullSecret = clusterText(spec.ImagePullSecrets[0].Name)
 	}
 
-	content := filterIdentity(spec.NodeSelector, required).text(rules.PriorityClass, rules.Scheduler, rules.PullSecret).
-		numbers(int64(rules.Priority), bit(rules.NeverPreempts), bit(rules.ClaimsDevices), bit(rules.Run), bit(rules.HostNetwork), bit(rules.HasDeadline), bit(rules.EmptyDir), bit(rules.NeedsFeature)).
+	content := filterIdentity(spec.NodeSelector, required).text(rules.PriorityClass, rules.RuntimeClass, rules.Scheduler, rules.PullSecret).
+		numbers(int64(rules.Priority), bit(rules.NeverPreempts), bit(rules.ClaimsDevices), bit(rules.Run), bit(rules.HostNetwork), bit(rules.HasDeadline), bit(rules.EmptyDir), bit(rules.NeedsFeature), bit(rules.Admitted)).
 		numbers(int64(len(spec.Tolerations)), int64(len(spec.TopologySpreadConstraints)), int64(len(affinity)), int64(len(antiAffinity)))
 	addTolerations(content, spec.Tolerations)
 	for i := range spec.TopologySpreadConstraints {

@@ -149,18 +149,31 @@ func addAmounts(content *identity, list corev1.ResourceList) *identity {
 	return content
 }
 
-// templateRequirements applies the default that the API server gives pods but not templates: a limit implies the same request.
 func templateRequirements(spec *corev1.PodSpec) *cluster.ResourceRequirements {
-	object := &corev1.Pod{Spec: corev1.PodSpec{Overhead: spec.Overhead, Resources: spec.Resources}}
-	withImpliedRequests := func(container *corev1.Container) corev1.ResourceList {
-		requests := corev1.ResourceList{}
-		maps.Copy(requests, container.Resources.Limits)
-		maps.Copy(requests, container.Resources.Requests)
-		return requests
-	}
-	object.Spec.Containers = withRequests(spec.Containers, withImpliedRequests)
-	object.Spec.InitContainers = withRequests(spec.InitContainers, withImpliedRequests)
+	asWritten := func(container *corev1.Container) corev1.ResourceList { return container.Resources.Requests }
+	object := &corev1.Pod{Spec: corev1.PodSpec{
+		Overhead: spec.Overhead, Resources: spec.Resources, Containers: withRequests(spec.Containers, asWritten), InitContainers: withRequests(spec.InitContainers, asWritten),
+	}}
+	ImplyRequests(&object.Spec)
 	return steadyRequirements(object)
+}
+
+// ImplyRequests applies the defaults that the API server gives pods but not templates. A container's limit implies the same request.
+// A pod's own limit implies the sum of its containers' requests, or the same request if they have none.
+func ImplyRequests(spec *corev1.PodSpec) {
+	for _, containers := range [...][]corev1.Container{spec.Containers, spec.InitContainers} {
+		for i := range containers {
+			own := &containers[i].Resources
+			own.Requests = Overlaid(own.Limits, own.Requests)
+		}
+	}
+	if whole := spec.Resources; whole != nil && len(whole.Limits) > 0 {
+		sums := resourcehelper.AggregateContainerRequests(&corev1.Pod{Spec: *spec}, resourcehelper.PodResourcesOptions{})
+		maps.DeleteFunc(sums, func(name corev1.ResourceName, _ resource.Quantity) bool {
+			return !resourcehelper.IsSupportedPodLevelResource(name)
+		})
+		spec.Resources = &corev1.ResourceRequirements{Limits: whole.Limits, Requests: Overlaid(whole.Limits, sums, whole.Requests)}
+	}
 }
 
 // withRequests returns bare copies of containers, with other requests.

@@ -112,12 +112,21 @@ func volume(object *corev1.PersistentVolume) cluster.Record {
 // fileShareDrivers mount without attaching, so nothing holds their ReadWriteOnce volumes to one node.
 var fileShareDrivers = regexp.MustCompile(`(?i)nfs|smb|efs|cephfs|file|fuse|s3|lustre|fsx|hostpath`)
 
+func forOneNode(modes []corev1.PersistentVolumeAccessMode) bool {
+	return len(modes) > 0 && !slices.Contains(modes, corev1.ReadWriteMany) && !slices.Contains(modes, corev1.ReadOnlyMany)
+}
+
+// HoldsToOneNode reports whether a provisioner's volume with these modes is attached to one node at a time.
+func HoldsToOneNode(modes []corev1.PersistentVolumeAccessMode, driver string) bool {
+	return forOneNode(modes) && !fileShareDrivers.MatchString(driver)
+}
+
 func attachesToOneNode(spec *corev1.PersistentVolumeSpec) bool {
-	if slices.Contains(spec.AccessModes, corev1.ReadWriteMany) || slices.Contains(spec.AccessModes, corev1.ReadOnlyMany) || len(spec.AccessModes) == 0 {
-		return false
+	if spec.CSI != nil {
+		return HoldsToOneNode(spec.AccessModes, spec.CSI.Driver)
 	}
-	return spec.CSI != nil && !fileShareDrivers.MatchString(spec.CSI.Driver) || spec.ISCSI != nil || spec.FC != nil || spec.RBD != nil ||
-		spec.AWSElasticBlockStore != nil || spec.GCEPersistentDisk != nil || spec.AzureDisk != nil || spec.Cinder != nil || spec.VsphereVolume != nil
+	return forOneNode(spec.AccessModes) && (spec.ISCSI != nil || spec.FC != nil || spec.RBD != nil ||
+		spec.AWSElasticBlockStore != nil || spec.GCEPersistentDisk != nil || spec.AzureDisk != nil || spec.Cinder != nil || spec.VsphereVolume != nil)
 }
 
 func storageClass(object *storagev1.StorageClass) cluster.Record {
@@ -126,6 +135,7 @@ func storageClass(object *storagev1.StorageClass) cluster.Record {
 		WaitsForConsumer: ptr.Deref(object.VolumeBindingMode, "") == storagev1.VolumeBindingWaitForFirstConsumer,
 		Static:           object.Provisioner == noProvisioner,
 		Driver:           csiName(object.Provisioner),
+		Default:          object.Annotations["storageclass.kubernetes.io/is-default-class"] == "true" || object.Annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true",
 		Expandable:       ptr.Deref(object.AllowVolumeExpansion, false),
 	}
 	if len(object.AllowedTopologies) == 0 {

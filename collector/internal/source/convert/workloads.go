@@ -52,12 +52,6 @@ func lastWrites(entries []metav1.ManagedFieldsEntry) (status, rest cluster.Time)
 	return status, rest
 }
 
-// templateDigest ignores the hash label, as the Deployment controller does when it compares templates.
-func templateDigest(template *corev1.PodTemplateSpec) uint64 {
-	delete(template.Labels, cluster.LabelTemplateHash)
-	return newIdentity().message(template).finish()[0]
-}
-
 func budget(value *intstr.IntOrString, fallback cluster.Budget) cluster.Budget {
 	if value == nil {
 		return fallback
@@ -80,7 +74,7 @@ func deployment(object *appsv1.Deployment) cluster.Record {
 	spec, status := &object.Spec, &object.Status
 	record := controller(cluster.KindDeployment, &object.ObjectMeta, status.ObservedGeneration, &spec.Template)
 	record.Replicas, record.MinReady = ptr.Deref(spec.Replicas, 1), spec.MinReadySeconds
-	record.TemplateDigest = templateDigest(&spec.Template)
+	record.TemplateDigest, record.Applied = noteApplied(&spec.Template, spec.Selector)
 	rolling, quarter := ptr.Deref(spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{}), cluster.Budget{Value: 25, Percent: true}
 	record.Strategy = cluster.Strategy{MaxSurge: budget(rolling.MaxSurge, quarter), MaxUnavailable: budget(rolling.MaxUnavailable, quarter)}
 	if spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType {
@@ -125,7 +119,7 @@ func replicaSet(object *appsv1.ReplicaSet) cluster.Record {
 	record.Replicas, record.MinReady, record.Outline = ptr.Deref(object.Spec.Replicas, 1), object.Spec.MinReadySeconds, revision
 	if owner.Is(cluster.KindDeployment) {
 		if record.Revision = revision.Number; !retired {
-			record.TemplateDigest = templateDigest(template)
+			record.TemplateDigest, _ = templateDigest(template)
 		}
 	}
 	record.StatusPods, record.StatusReady = object.Status.Replicas, object.Status.ReadyReplicas
@@ -156,7 +150,7 @@ func statefulSet(object *appsv1.StatefulSet) cluster.Record {
 	spec := &object.Spec
 	record := controller(cluster.KindStatefulSet, &object.ObjectMeta, object.Status.ObservedGeneration, &spec.Template)
 	record.Replicas, record.MinReady = ptr.Deref(spec.Replicas, 1), spec.MinReadySeconds
-	record.TemplateDigest = templateDigest(&spec.Template)
+	record.TemplateDigest, record.Applied = noteApplied(&spec.Template, spec.Selector, fixedOfStatefulSet(spec)...)
 	set := &cluster.StatefulSet{
 		CurrentRevision: object.Status.CurrentRevision,
 		UpdateRevision:  object.Status.UpdateRevision,
@@ -188,10 +182,10 @@ func statefulSet(object *appsv1.StatefulSet) cluster.Record {
 
 func daemonSet(object *appsv1.DaemonSet) cluster.Record {
 	spec := &object.Spec
-	digest := templateDigest(&spec.Template)
+	digest, applied := noteApplied(&spec.Template, spec.Selector)
 	spec.Template.Spec.Tolerations = append(spec.Template.Spec.Tolerations, daemonTolerations(spec.Template.Spec.HostNetwork)...)
 	record := controller(cluster.KindDaemonSet, &object.ObjectMeta, object.Status.ObservedGeneration, &spec.Template)
-	record.TemplateDigest, record.MinReady = digest, spec.MinReadySeconds
+	record.TemplateDigest, record.Applied, record.MinReady = digest, applied, spec.MinReadySeconds
 	record.Revision = annotatedNumber(&object.ObjectMeta, appsv1.DeprecatedTemplateGeneration)
 	if spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType {
 		record.Strategy.Type = cluster.OnDelete

@@ -45,7 +45,7 @@ func kindOfPath(file string) pathKind {
 
 var (
 	// groupPrefix is as in Sonobuoy's apps_v1_deployments.json.
-	groupPrefix = regexp.MustCompile(`^(core|apps|autoscaling|batch|policy|storage\.k8s\.io)_v\d\w*?_`)
+	groupPrefix = regexp.MustCompile(`^(core|apps|autoscaling|batch|policy|(?:node|scheduling|storage)\.k8s\.io)_v\d\w*?_`)
 	shortNames  = map[cluster.Kind][]string{
 		cluster.KindClaim:            {"pvc", "pvcs"},
 		cluster.KindAutoscaler:       {"hpa", "hpas"},

@@ -24,7 +24,7 @@ var readFields = map[string]string{
 	"NodeCondition":   "Type Status Message LastHeartbeatTime LastTransitionTime",
 	"NodeSystemInfo":  "KubeletVersion",
 	"PodSpec": "ActiveDeadlineSeconds Affinity Containers HostNetwork HostUsers ImagePullSecrets InitContainers NodeName NodeSelector Overhead PreemptionPolicy Priority " +
-		"PriorityClassName ReadinessGates ResourceClaims Resources RestartPolicy SchedulerName SchedulingGates SchedulingGroup Tolerations TopologySpreadConstraints Volumes",
+		"PriorityClassName ReadinessGates ResourceClaims Resources RestartPolicy RuntimeClassName SchedulerName SchedulingGates SchedulingGroup Tolerations TopologySpreadConstraints Volumes",
 	"Container":                "Name Image Ports LivenessProbe ReadinessProbe StartupProbe Resources ResizePolicy RestartPolicy RestartPolicyRules VolumeMounts",
 	"VolumeMount":              "BindMountOptions",
 	"Probe":                    "ProbeHandler InitialDelaySeconds PeriodSeconds FailureThreshold",
@@ -41,15 +41,15 @@ var readFields = map[string]string{
 	"ContainerStatus":          "Name Image Ready RestartCount State LastTerminationState Resources AllocatedResources",
 	"ContainerStateTerminated": "ExitCode Reason Message StartedAt FinishedAt",
 
-	"DeploymentSpec":              "Replicas Template Strategy MinReadySeconds Paused ProgressDeadlineSeconds",
+	"DeploymentSpec":              "Replicas Selector Template Strategy MinReadySeconds Paused ProgressDeadlineSeconds",
 	"DeploymentStatus":            "ObservedGeneration Replicas ReadyReplicas UpdatedReplicas Conditions",
 	"ReplicaSetStatus":            "ObservedGeneration Replicas ReadyReplicas Conditions",
 	"ReplicationControllerStatus": "ObservedGeneration Replicas ReadyReplicas Conditions",
-	"StatefulSetSpec":             "Replicas Selector Template UpdateStrategy MinReadySeconds Ordinals PodManagementPolicy VolumeClaimTemplates",
+	"StatefulSetSpec":             "Replicas Selector ServiceName Template UpdateStrategy MinReadySeconds Ordinals PodManagementPolicy VolumeClaimTemplates",
 	"StatefulSetStatus":           "ObservedGeneration Replicas ReadyReplicas CurrentRevision UpdateRevision Conditions",
-	"DaemonSetSpec":               "Template UpdateStrategy MinReadySeconds",
+	"DaemonSetSpec":               "Selector Template UpdateStrategy MinReadySeconds",
 	"DaemonSetStatus":             "ObservedGeneration CurrentNumberScheduled DesiredNumberScheduled NumberMisscheduled NumberReady Conditions",
-	"JobSpec":                     "Template Completions Parallelism Suspend ManagedBy TTLSecondsAfterFinished BackoffLimit BackoffLimitPerIndex PodFailurePolicy PodReplacementPolicy",
+	"JobSpec":                     "Template CompletionMode Completions Parallelism Suspend ManagedBy TTLSecondsAfterFinished BackoffLimit BackoffLimitPerIndex PodFailurePolicy PodReplacementPolicy",
 	"JobStatus":                   "Active Failed Succeeded StartTime CompletionTime Conditions",
 	"CronJobSpec":                 "Schedule TimeZone Suspend ConcurrencyPolicy JobTemplate",
 
@@ -67,6 +67,8 @@ var readFields = map[string]string{
 	"ServicePort":                   "Port Protocol TargetPort",
 	"HorizontalPodAutoscalerSpec":   "ScaleTargetRef MinReplicas MaxReplicas",
 	"HorizontalPodAutoscalerStatus": "Conditions",
+	"PriorityClass":                 "ObjectMeta Value GlobalDefault PreemptionPolicy",
+	"RuntimeClass":                  "ObjectMeta Overhead Scheduling",
 	"EventSeries":                   "LastObservedTime",
 }
 

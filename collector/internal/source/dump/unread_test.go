@@ -54,8 +54,11 @@ func TestUnreadFieldsChangeNoRecord(t *testing.T) {
 			return [][]bool{{true}}
 		})
 		// A template is compared as a whole. The pods show which of its fields are read.
-		if template, has, _ := unstructured.NestedFieldNoCopy(clean, "spec", "template"); has {
-			generic["spec"].(object)["template"] = template
+		for _, path := range [][]string{{"spec", "template"}, {"spec", "jobTemplate", "spec", "template"}} {
+			if template, has, _ := unstructured.NestedFieldNoCopy(clean, path...); has {
+				parent, _, _ := unstructured.NestedFieldNoCopy(generic, path[:len(path)-1]...)
+				parent.(object)["template"] = template
+			}
 		}
 		want, got := kind.New(), kind.New()
 		testkit.Must(recode(clean, want))

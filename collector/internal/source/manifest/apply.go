@@ -11,50 +11,87 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/admission"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 )
 
 var scalableKinds = cluster.Kinds(cluster.KindDeployment, cluster.KindStatefulSet, cluster.KindReplicaSet, cluster.KindReplicationController)
 
+// applier is one applying of a release.
+type applier struct {
+	*Release
+	snapshot *cluster.Snapshot
+	pods     admission.Pods
+	claims   *admission.Claims
+	// existing is the snapshot's workloads as they were, in order.
+	existing []*cluster.Workload
+	// refused holds the refusals of objects that are no workloads, and told those that a workload's finding tells.
+	refused map[objectID]*cluster.Refusal
+	told    map[objectID]bool
+}
+
 // Apply changes a snapshot as applying the release would, before any workload's controller has acted. It returns the workloads that the release concerns.
-func (r *Release) Apply(snapshot *cluster.Snapshot) (concerned []*cluster.Workload) {
-	var claims []*cluster.Claim
-	known := len(snapshot.Workloads)
+func (r *Release) Apply(snapshot *cluster.Snapshot, fromDump bool) (concerned []*cluster.Workload) {
+	a := &applier{Release: r, snapshot: snapshot, existing: snapshot.Workloads, refused: map[objectID]*cluster.Refusal{}, told: map[objectID]bool{}}
 	r.markServed(snapshot)
-	for id, written := range r.objects {
-		object := written.DeepCopyObject().(cluster.Object) // conversion changes it
-		if !cluster.WorkloadKinds.Has(id.kind) {
-			if claim := applyOther(snapshot, object); claim != nil {
-				claims = append(claims, claim)
-			}
-			continue
-		}
-		if !snapshot.Known.Has(id.kind) {
-			continue
-		}
-		name := cluster.ID{Namespace: id.Namespace, Type: id.kind.Type(), Name: id.Name}
-		at, exists := slices.BinarySearchFunc(snapshot.Workloads[:known], name, func(other *cluster.Workload, name cluster.ID) int { return other.Compare(name) })
-		if !exists {
-			at, snapshot.Workloads = len(snapshot.Workloads), append(snapshot.Workloads, &cluster.Workload{ID: name})
-		}
-		workload := snapshot.Workloads[at]
-		workload.Replaced = cmp.Or(workload.Template(), &cluster.PodSpec{Labels: &cluster.Labels{}})
-		workload.Controller = applyWorkload(object, workload.Controller)
-		workload.Partial = !cluster.PodsAreKnown(id.kind, snapshot.Known)
+	others := r.sorted(releaseKinds &^ cluster.WorkloadKinds &^ cluster.Kinds(cluster.KindClaim))
+	for _, id := range others {
+		a.refused[id] = applyOther(snapshot, r.objects[id].DeepCopyObject().(cluster.Object)) // conversion changes it
 	}
-	for _, claim := range claims {
-		provision(snapshot, claim)
+	a.pods, a.claims = admission.NewPods(snapshot), admission.NewClaims(snapshot, fromDump)
+	for _, id := range r.sorted(cluster.Kinds(cluster.KindClaim)) {
+		others, a.refused[id] = append(others, id), a.claims.Apply(r.objects[id].DeepCopyObject().(*corev1.PersistentVolumeClaim))
+	}
+	a.applyWorkloads()
+	for _, id := range others {
+		if refusal := a.refused[id]; refusal != nil && !a.told[id] && refusal.Kind != cluster.NoVolumeLeft && !isRecreated(r.objects[id].GetAnnotations()) {
+			snapshot.Workloads = append(snapshot.Workloads, &cluster.Workload{ID: id.workloadID(), Manifest: &cluster.Manifest{Refusal: refusal}})
+		}
 	}
 	slices.SortFunc(snapshot.Workloads, func(a, b *cluster.Workload) int { return a.Compare(b.ID) })
 	snapshot.ForgetAudiences()
 	r.markServed(snapshot)
 	for _, workload := range snapshot.Workloads {
-		if workload.Released = workload.Released || r.concerns(workload); workload.Released {
+		if workload.Released = workload.Released || workload.Manifest != nil || r.concerns(workload); workload.Released {
 			r.scale(workload)
 			workload.Incomplete, concerned = false, append(concerned, workload)
 		}
 	}
 	return concerned
+}
+
+func (id objectID) workloadID() cluster.ID {
+	return cluster.ID{Namespace: id.Namespace, Type: id.kind.Type(), Name: id.Name}
+}
+
+// live returns nil for a workload that is new.
+func (a *applier) live(id objectID) *cluster.Workload {
+	if at, exists := slices.BinarySearchFunc(a.existing, id.workloadID(), func(other *cluster.Workload, name cluster.ID) int { return other.Compare(name) }); exists {
+		return a.existing[at]
+	}
+	return nil
+}
+
+func (a *applier) applyWorkloads() {
+	ids := a.sorted(cluster.WorkloadKinds)
+	hookOfID := func(id objectID) hook { return hookOf(a.objects[id].GetAnnotations()) }
+	upgrades := slices.ContainsFunc(ids, func(id objectID) bool { return len(hookOfID(id)) == 0 && a.live(id) != nil })
+	for _, id := range ids {
+		if upgrades && !hookOfID(id).runsOnUpgrade() {
+			continue
+		}
+		workload := a.live(id)
+		if workload == nil {
+			workload = &cluster.Workload{ID: id.workloadID()}
+			a.snapshot.Workloads = append(a.snapshot.Workloads, workload)
+		}
+		if id.kind == cluster.KindDeployment && !a.snapshot.Known.Has(cluster.KindReplicaSet) {
+			a.adopt(workload)
+		}
+		addNamespace(a.snapshot, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: id.Namespace}})
+		a.applyWorkload(id, workload)
+		workload.Manifest.Refusal = cmp.Or(workload.Manifest.Refusal, a.claimsRefused(id, workload))
+	}
 }
 
 // markServed marks the workloads for which one of the release's Services is meant, as the snapshot has that Service.
@@ -72,20 +109,23 @@ func (r *Release) markServed(snapshot *cluster.Snapshot) {
 	}
 }
 
-// concerns reports whether the release has a workload's manifest, its autoscaler, or a budget for its pods.
+// concerns reports whether the release has a workload's autoscaler, or a budget for its pods.
 func (r *Release) concerns(workload *cluster.Workload) bool {
 	controller := workload.Controller
 	if controller == nil || controller.Template == nil {
 		return false
 	}
 	id := objectID{controller.Kind, controller.Key}
-	return r.objects[id] != nil || r.autoscalers[id] != nil || scalableKinds.Has(id.kind) && slices.ContainsFunc(r.budgets[id.Namespace], func(budget cluster.Selector) bool {
+	return r.autoscalers[id] != nil || scalableKinds.Has(id.kind) && slices.ContainsFunc(r.budgets[id.Namespace], func(budget cluster.Selector) bool {
 		return budget.Matches(*controller.Template.Labels)
 	})
 }
 
 // scale does what the workload's autoscaler would. That leaves a workload alone that is switched off.
 func (r *Release) scale(workload *cluster.Workload) {
+	if workload.Controller == nil {
+		return
+	}
 	if autoscaler := r.autoscalers[objectID{workload.Controller.Kind, workload.Controller.Key}]; autoscaler != nil && workload.Controller.Replicas > 0 {
 		least := ptr.Deref(autoscaler.MinReplicas, 1)
 		workload.Controller = new(*workload.Controller)
@@ -93,81 +133,67 @@ func (r *Release) scale(workload *cluster.Workload) {
 	}
 }
 
-// applyWorkload returns the record that a manifest leaves. The live one may be nil.
-func applyWorkload(object cluster.Object, live *cluster.Controller) *cluster.Controller {
-	template := templateOf(object)
-	applyDefaults(&template.Spec)
-	record := workloadRecord(object)
-	record.Observed, record.Created, record.Revision, record.DaemonStatus = false, 0, cluster.UnappliedRevision, nil
-	if record.StatefulSet != nil {
-		record.StatefulSet.UpdateRevision = "(unapplied)"
-	}
-	if live == nil {
-		return record
-	}
-	if leavesReplicasOut(object) {
-		record.Replicas = live.Replicas
-	}
-	if record.TemplateDigest != live.TemplateDigest && template.Spec.HostNetwork {
-		defaultHostPorts(&template.Spec)
-		if workloadRecord(object).TemplateDigest == live.TemplateDigest {
-			record.TemplateDigest = live.TemplateDigest
-		}
-	}
-	if record.TemplateDigest == live.TemplateDigest {
-		if record.Revision = live.Revision; record.StatefulSet != nil {
-			record.StatefulSet.UpdateRevision = live.StatefulSet.UpdateRevision
-		}
-	}
-	return record
-}
-
-// workloadRecord converts a copy, since conversion changes the object.
-func workloadRecord(object cluster.Object) *cluster.Controller {
-	return convert.Record(object.DeepCopyObject().(cluster.Object)).(*cluster.Controller)
-}
-
-// applyOther returns the record of a claim that is new. What matters of storage and namespaces cannot be changed, so those are only added.
-func applyOther(snapshot *cluster.Snapshot, object cluster.Object) *cluster.Claim {
+// applyOther applies an object that is neither a workload nor a claim. A volume or a class that exists stays as it is.
+func applyOther(snapshot *cluster.Snapshot, object cluster.Object) *cluster.Refusal {
 	switch object := object.(type) {
-	case *corev1.PersistentVolumeClaim:
-		object.Status = corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimPending}
 	case *corev1.PersistentVolume:
 		object.Status = corev1.PersistentVolumeStatus{Phase: corev1.VolumeAvailable}
 	case *corev1.ResourceQuota:
 		object.Status = corev1.ResourceQuotaStatus{}
 	case *corev1.Namespace:
-		metav1.SetMetaDataLabel(&object.ObjectMeta, corev1.LabelMetadataName, object.Name)
+		addNamespace(snapshot, object)
+	}
+	fixed := func(field string, changes bool) *cluster.Refusal {
+		if changes {
+			return &cluster.Refusal{Kind: cluster.RefusedChange, Field: field}
+		}
+		return nil
 	}
 	switch record := convert.Record(object).(type) {
 	case *cluster.DisruptionBudget:
-		replace(snapshot.Budgets, record)
+		// The controller fails for as long as the selector and the kind of limit stay.
+		if live := replace(snapshot.Budgets, record); live != nil && live.Selector.Fingerprint() == record.Selector.Fingerprint() {
+			record.SyncFailed = live.SyncFailed && (record.MinAvailable == nil || record.MinAvailable.Percent)
+		}
 	case *cluster.Service:
-		replace(snapshot.Services, record)
+		live := replace(snapshot.Services, record)
+		return fixed("spec.clusterIP", live != nil && record.Headless && !live.Headless)
+	case *cluster.LimitRange:
+		replace(snapshot.LimitRanges, record)
 	case *cluster.Quota:
 		if live := replace(snapshot.Quotas, record); live != nil {
 			record.Used = live.Used
 		}
-	case *cluster.Claim:
-		if add(snapshot.Claims, record) {
-			return record
-		}
 	case *cluster.Volume:
 		add(snapshot.Volumes, record)
 	case *cluster.StorageClass:
-		add(snapshot.Classes, record)
-	case *cluster.Namespace:
-		add(snapshot.Namespaces, record)
+		live := add(snapshot.Classes, record)
+		return cmp.Or(fixed("provisioner", live.Driver != record.Driver), fixed("volumeBindingMode", live.WaitsForConsumer != record.WaitsForConsumer))
+	case *cluster.PriorityClass:
+		return fixed("value", add(snapshot.PriorityClasses, record).Value != record.Value)
+	case *cluster.RuntimeClass:
+		snapshot.RuntimeClasses[record.Key] = record
 	}
 	return nil
 }
 
-func add[R cluster.Record](records map[cluster.Key]R, record R) (added bool) {
-	_, exists := records[record.Identity()]
-	if !exists {
+// addNamespace keeps the labels that only the cluster has.
+func addNamespace(snapshot *cluster.Snapshot, object *corev1.Namespace) {
+	metav1.SetMetaDataLabel(&object.ObjectMeta, corev1.LabelMetadataName, object.Name)
+	written := convert.Record(object).(*cluster.Namespace)
+	merged := *add(snapshot.Namespaces, written)
+	for _, label := range written.Labels {
+		merged.Labels = merged.Labels.With(label.Key, label.Value)
+	}
+	snapshot.Namespaces[merged.Key] = &merged
+}
+
+// add returns the record that has the name afterwards.
+func add[R cluster.Record](records map[cluster.Key]R, record R) R {
+	if _, exists := records[record.Identity()]; !exists {
 		records[record.Identity()] = record
 	}
-	return !exists
+	return records[record.Identity()]
 }
 
 // replace puts a record into the sorted list of its namespace, and returns the one of its name that was there.
@@ -181,27 +207,6 @@ func replace[R cluster.Record](byNamespace map[string][]R, record R) (previous R
 		byNamespace[key.Namespace] = slices.Insert(list, at, record)
 	}
 	return previous
-}
-
-// provision binds a new claim, unless it waits for its first pod or names a class that the cluster does not have.
-func provision(snapshot *cluster.Snapshot, claim *cluster.Claim) {
-	if class := snapshot.Classes[cluster.Key{Name: claim.Class}]; claim.Volume == "" && class != nil {
-		if class.WaitsForConsumer {
-			return
-		}
-		claim.Volume = "(" + claim.String() + ")"
-		add(snapshot.Volumes, &cluster.Volume{Key: cluster.Key{Name: claim.Volume}, Topology: class.Topology})
-	}
-	// A claim with no class gets the default one, and a class may exist only as the name on some volumes.
-	served := claim.Volume != "" || claim.Class == "" || len(snapshot.Classes) == 0
-	for _, volume := range snapshot.Volumes {
-		if served = served || volume.Available && volume.Class == claim.Class; served {
-			break
-		}
-	}
-	if served {
-		claim.Phase = corev1.ClaimBound
-	}
 }
 
 // templateOf returns nil for an object that is no workload.

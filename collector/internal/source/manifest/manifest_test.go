@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
+	"sigs.k8s.io/yaml"
+
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/dump"
@@ -24,7 +27,7 @@ func applied(running, manifests string) (*cluster.Snapshot, []*cluster.Workload)
 	sink := convert.Sink{Store: cluster.NewStore(), Logger: slog.New(slog.DiscardHandler)}
 	testkit.Get(dump.Load([]string{"-"}, strings.NewReader(running), &sink, nil))
 	snapshot := sink.Store.Snapshot(cluster.AllKinds)
-	return snapshot, testkit.Get(read(manifests)).Apply(snapshot)
+	return snapshot, testkit.Get(read(manifests)).Apply(snapshot, true)
 }
 
 func TestAnUnchangedManifestIsUnchanged(t *testing.T) {
@@ -150,6 +153,23 @@ func TestBudgetsClaimsAndQuotasAreApplied(t *testing.T) {
 	} {
 		if !holds {
 			t.Errorf("untrue: %s", what)
+		}
+	}
+}
+
+func TestAnAnnotationThatOnlyTheClusterHasIsNoChange(t *testing.T) {
+	annotated := func(pairs string) string {
+		return strings.Replace(web, "{labels: {app: web}}", "{labels: {app: web}, annotations: {"+pairs+"}}", 1)
+	}
+	stored := func(pairs string) string {
+		object := &appsv1.Deployment{}
+		testkit.Must(yaml.Unmarshal([]byte(annotated(pairs)), object))
+		applyDefaults(&object.Spec.Template.Spec)
+		return string(testkit.Get(yaml.Marshal(object)))
+	}
+	for written, changed := range map[string]bool{"": false, "checksum: a": false, "checksum: b": true, "checksum: a, more: c": true} {
+		if _, concerned := applied(stored("checksum: a, restartedAt: yesterday"), annotated(written)); concerned[0].Manifest.NewTemplate != changed {
+			t.Errorf("%q: want changed = %t", written, changed)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,14 +17,15 @@ import (
 	"sigs.k8s.io/json"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
+	"github.com/workloadexporter/workload_exporter/collector/internal/source/admission"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/convert"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/dump"
 )
 
 // Release is what some manifests hold.
 type Release struct {
-	// Skipped says in phrases what cannot be judged. PassedOver names the files that were not read.
-	Skipped, PassedOver []string
+	// Skipped says in phrases what cannot be judged, and Unjudged repeats those that may run pods. PassedOver names the files that were not read.
+	Skipped, Unjudged, PassedOver []string
 
 	namespace string
 	custom    []convert.CustomResource
@@ -31,6 +33,15 @@ type Release struct {
 	objects     map[objectID]cluster.Object
 	autoscalers map[objectID]*autoscalingv2.HorizontalPodAutoscalerSpec // by their target
 	budgets     map[string][]cluster.Selector                           // by namespace
+	// named holds the objects of every kind, and policed the namespaces whose rules of admission may change.
+	named   map[namedObject]bool
+	policed map[string]bool
+	answers map[objectID]admission.Answer
+}
+
+type namedObject struct {
+	kind string
+	cluster.Key
 }
 
 type objectID struct {
@@ -38,15 +49,26 @@ type objectID struct {
 	cluster.Key
 }
 
+func (id objectID) String() string { return id.kind.String() + " " + id.Key.String() }
+
+// sorted returns the objects of some kinds in a fixed order.
+func (r *Release) sorted(kinds cluster.KindSet) []objectID {
+	ids := slices.DeleteFunc(slices.Collect(maps.Keys(r.objects)), func(id objectID) bool { return !kinds.Has(id.kind) })
+	slices.SortFunc(ids, func(a, b objectID) int { return cmp.Or(cmp.Compare(a.kind, b.kind), a.Compare(b.Key)) })
+	return ids
+}
+
 // releaseKinds are those that can change a verdict about a release.
 var releaseKinds = cluster.WorkloadKinds | cluster.Kinds(cluster.KindDisruptionBudget, cluster.KindQuota,
-	cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindNamespace, cluster.KindService)
+	cluster.KindClaim, cluster.KindVolume, cluster.KindStorageClass, cluster.KindNamespace, cluster.KindService,
+	cluster.KindLimitRange, cluster.KindPriorityClass, cluster.KindRuntimeClass)
 
 // Read reads manifests. Objects that name no namespace go into the one given.
 func Read(paths []string, stdin io.Reader, namespace string, custom []convert.CustomResource) (*Release, error) {
 	release := &Release{
 		namespace: namespace, custom: custom, budgets: map[string][]cluster.Selector{},
 		objects: map[objectID]cluster.Object{}, autoscalers: map[objectID]*autoscalingv2.HorizontalPodAutoscalerSpec{},
+		named: map[namedObject]bool{}, policed: map[string]bool{}, answers: map[objectID]admission.Answer{},
 	}
 	reader := dump.Reader{Stdin: stdin, Manifests: true, Visit: func(object dump.Object) (bool, error) { return true, release.visit(object) }}
 	for _, path := range paths {
@@ -72,15 +94,28 @@ func (r *Release) visit(found dump.Object) error {
 	}
 	found.Namespace = cmp.Or(found.Namespace, r.namespace)
 	kind, builtIn := cluster.LookupKind(found.APIVersion, found.Kind)
+	if builtIn && !kind.Namespaced() {
+		found.Namespace = metav1.NamespaceNone
+	}
+	var metadata metav1.PartialObjectMetadata
+	_ = json.UnmarshalCaseSensitivePreserveInts(found.JSON, &metadata) // a kind that is read reports its own errors
+	if !hookOf(metadata.Annotations).runs() {
+		return nil
+	}
+	r.named[namedObject{found.Kind, found.Key}] = true
 	switch {
 	case builtIn && releaseKinds.Has(kind):
 		return r.add(kind, found)
 	case builtIn && kind == cluster.KindAutoscaler:
 		return r.addAutoscaler(found)
 	case builtIn && kind == cluster.KindPod, !builtIn && r.isCustomWorkload(found):
-		r.Skipped = append(r.Skipped, fmt.Sprintf("%s %s", found.Kind, found.Key))
+		r.cannotJudge(fmt.Sprintf("%s %s", found.Kind, found.Key))
 	}
 	return nil
+}
+
+func (r *Release) cannotJudge(workload string) {
+	r.Skipped, r.Unjudged = append(r.Skipped, workload), append(r.Unjudged, workload)
 }
 
 // isCustomGroup tells apps.kruise.io, which has a StatefulSet of its own, from a slip such as app or apps.k8s.io.
@@ -99,7 +134,7 @@ func checkType(apiVersion, name string) error {
 			return fmt.Errorf("the kind must be written %s", kind)
 		}
 		if apiVersion != "" && !slices.Contains(versions, apiVersion) {
-			return fmt.Errorf("its apiVersion must be %s, not %q", strings.Join(versions, " or "), apiVersion)
+			return wrongVersion(apiVersion, kind, versions...)
 		}
 		return nil
 	}
@@ -115,7 +150,7 @@ func checkType(apiVersion, name string) error {
 	if group := cluster.APIGroup(apiVersion); group == "apps" || group == "batch" { // all of their kinds were tried above
 		return fmt.Errorf("%s has no such kind", apiVersion)
 	}
-	return nil
+	return checkServed(apiVersion, name)
 }
 
 // podFields are the fields by which a custom kind shows that it runs pods.
@@ -138,12 +173,9 @@ func (r *Release) add(kind cluster.Kind, found dump.Object) error {
 		return dump.ErrNoName
 	}
 	object.SetNamespace(found.Namespace)
-	if !kind.Namespaced() {
-		object.SetNamespace(metav1.NamespaceNone)
-	}
 	id := objectID{kind, convert.Key(object)}
 	if template := templateOf(object); template != nil && len(template.Spec.Containers) == 0 {
-		r.Skipped = append(r.Skipped, fmt.Sprintf("%s %s (it has no containers)", kind, id.Key))
+		r.cannotJudge(id.String() + " (it has no containers)")
 		return nil
 	}
 	// An unknown field is a slip or belongs to a newer Kubernetes. Either way, what it means is not judged.
@@ -154,6 +186,12 @@ func (r *Release) add(kind cluster.Kind, found dump.Object) error {
 	}
 	object.SetOwnerReferences(nil)
 	r.objects[id] = object
+	switch kind {
+	case cluster.KindNamespace:
+		r.policed[id.Name] = true
+	case cluster.KindLimitRange, cluster.KindQuota:
+		r.policed[id.Namespace] = true
+	}
 	return nil
 }
 

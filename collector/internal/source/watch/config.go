@@ -13,7 +13,12 @@ import (
 )
 
 // Locator finds a cluster as kubectl would.
-type Locator struct{ Kubeconfig, Context string }
+type Locator struct {
+	Kubeconfig, Context string
+	// As and AsGroups are whom to impersonate.
+	As       string
+	AsGroups []string
+}
 
 func (l Locator) loader() clientcmd.ClientConfig {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
@@ -25,6 +30,9 @@ func (l Locator) loader() clientcmd.ClientConfig {
 func (l Locator) Config() (*rest.Config, error) {
 	config, err := l.loader().ClientConfig()
 	if err == nil {
+		if l.As != "" { // an override would not reach a pod's own service account
+			config.Impersonate = rest.ImpersonationConfig{UserName: l.As, Groups: l.AsGroups}
+		}
 		return config, nil
 	}
 	if clientcmd.IsEmptyConfig(err) {
@@ -44,6 +52,15 @@ func (l Locator) tried() string {
 		return "the files in $KUBECONFIG"
 	}
 	return "$KUBECONFIG (not set) and " + strings.Join(l.loader().ConfigAccess().GetLoadingPrecedence(), ", ")
+}
+
+// Name says in a phrase which cluster that is.
+func (l Locator) Name() string {
+	raw, _ := l.loader().RawConfig() // Config reports a broken kubeconfig
+	if name := cmp.Or(l.Context, raw.CurrentContext); name != "" {
+		return "the context " + name
+	}
+	return "the cluster of this pod"
 }
 
 // Namespace returns the namespace into which kubectl would apply a manifest that names none.

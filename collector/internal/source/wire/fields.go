@@ -56,7 +56,7 @@ func unread(kind cluster.Kind) fields {
 			within("Spec", allBut[corev1.PodSpec](ownPodFields...).within("Volumes", volume)).
 			within("Status", drop("HostIP", "HostIPs", "PodIP", "PodIPs", "QOSClass", "EphemeralContainerStatuses").
 				within("ContainerStatuses", container).within("InitContainerStatuses", container))
-	case cluster.KindDeployment, cluster.KindReplicaSet:
+	case cluster.KindReplicaSet:
 		return object.within("Spec", drop("Selector"))
 	case cluster.KindNode:
 		return object.within("Status", drop("Images", "Addresses"))

@@ -1,0 +1,2 @@
+tag: v1
+hookCPU: 500m
