@@ -183,7 +183,7 @@ func TestABadDaySendsOnePageForEachCause(t *testing.T) {
 			told(series.Labels["workload"], "critical")
 		}
 	}
-	for _, workload := range []string{"ingest", "fraud", "ledger", "query", "reviews"} {
+	for _, workload := range []string{"ingest", "fraud", "ledger", "query", "reviews", "checkout", "api", "gateway"} {
 		told(workload, "warning")
 	}
 	time.Sleep(10 * time.Second) // for whatever else might come
@@ -197,7 +197,7 @@ func TestABadDaySendsOnePageForEachCause(t *testing.T) {
 			}
 		}
 	}
-	if pages != 8 || all != 13 {
+	if pages != 8 || all != 16 {
 		t.Errorf("%d pages, and %d notifications in all", pages, all)
 	}
 }
