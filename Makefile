@@ -52,6 +52,7 @@ dashboards:
 # Only these tests have goroutines that share anything. The rest would just run ten times slower.
 race:
 	go test -race -timeout 20m ./collector/internal/source/watch ./cmd/workload_exporter/internal/server
+	go test -race -timeout 20m -run Crowd ./cmd/workload_exporter/internal/pages
 	go test -race -timeout 20m -run 'Concurrent|OptionalResources' ./collector
 
 # A count takes a few seconds, and unlike a time it does the same work on a busy machine.

@@ -147,13 +147,14 @@ func Groups() (groups []Group) {
 	return groups
 }
 
-// ownsShardOf must give the same answer in every release, or a rolling upgrade would drop or double series.
 func (c *Config) ownsShardOf(name string) bool {
-	if c.TotalShards == 1 {
-		return true
-	}
+	return c.TotalShards == 1 || c.shardOf(name) == c.Shard
+}
+
+// shardOf must give the same answer in every release, or a rolling upgrade would drop or double series.
+func (c *Config) shardOf(name string) int {
 	const spreader = 0x9E3779B97F4A7C15 // names that differ in a digit have checksums with a pattern
-	return int((uint64(crc32.ChecksumIEEE([]byte(name)))*spreader>>32)%uint64(c.TotalShards)) == c.Shard
+	return int((uint64(crc32.ChecksumIEEE([]byte(name))) * spreader >> 32) % uint64(c.TotalShards))
 }
 
 func (c *Config) reportsNamespace(namespace string) bool {

@@ -37,10 +37,17 @@ type Coverage struct {
 
 // Coverage describes the current records.
 func (x *Exporter) Coverage() Coverage {
-	known := x.health().Synced
-	snapshot, concerned := x.snapshot(known)
+	snapshot, concerned := x.snapshot(x.health().Synced)
+	coverage := x.coverageOf(snapshot, x.reports)
+	if x.files.release != nil {
+		coverage.Release = x.describeRelease(snapshot, concerned)
+	}
+	return coverage
+}
+
+func (x *Exporter) coverageOf(snapshot *cluster.Snapshot, wanted func(*cluster.Workload) bool) Coverage {
 	unneeded := x.unneeded(snapshot)
-	missing := x.needs &^ known &^ unneeded
+	missing := x.needs &^ snapshot.Known &^ unneeded
 	coverage := Coverage{
 		Nodes:                len(snapshot.Nodes.List),
 		MissingKinds:         kindNames(missing &^ cluster.OptionalKinds),
@@ -52,7 +59,7 @@ func (x *Exporter) Coverage() Coverage {
 		HiddenGauges:         x.publisher.HiddenGauges(),
 	}
 	for _, workload := range snapshot.Workloads {
-		if !x.reports(workload) || workload.Partial || workload.Members != nil {
+		if !wanted(workload) || workload.Partial || workload.Members != nil {
 			continue
 		}
 		if workload.Incomplete {
@@ -63,15 +70,12 @@ func (x *Exporter) Coverage() Coverage {
 			coverage.Pods += len(workload.Pods)
 		}
 	}
-	if x.files.release != nil {
-		coverage.Release = x.describeRelease(snapshot, concerned)
-	}
 	unknown := x.unknownNamespaces(snapshot)
 	for _, name := range unknown {
 		coverage.Unseen = append(coverage.Unseen, "namespace "+name+" (not found)")
 	}
 	if coverage.Workloads == 0 {
-		coverage.Blind = x.whyBlind(snapshot, unknown)
+		coverage.Blind = x.whyBlind(snapshot, wanted, unknown)
 	}
 	return coverage
 }
@@ -117,8 +121,8 @@ func (x *Exporter) unknownNamespaces(snapshot *cluster.Snapshot) []string {
 }
 
 // whyBlind returns nil if there is truly no workload to judge.
-func (x *Exporter) whyBlind(snapshot *cluster.Snapshot, unknownNamespaces []string) error {
-	first := slices.IndexFunc(snapshot.Workloads, x.reports)
+func (x *Exporter) whyBlind(snapshot *cluster.Snapshot, wanted func(*cluster.Workload) bool, unknownNamespaces []string) error {
+	first := slices.IndexFunc(snapshot.Workloads, wanted)
 	switch hasPods := x.sink.Store.Count(cluster.KindPod) > 0; {
 	case x.needs.Has(cluster.KindPod) && !snapshot.Known.Has(cluster.KindPod):
 		return errors.New("the Pods are missing or forbidden")

@@ -1,10 +1,10 @@
 package collector
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
-	"github.com/workloadexporter/workload_exporter/collector/internal/simulate"
 )
 
 // Culprit is one thing outside a workload that is at fault for its problems.
@@ -16,22 +16,21 @@ type Culprit struct {
 	OtherVictims []WorkloadID `json:"other_victims"`
 }
 
-func (x *Exporter) culpritsOf(world *simulate.World, verdicts *finding.Verdicts) (culprits []Culprit) {
-	for _, incident := range finding.NewWriter(world.View, true).Incidents(verdicts) {
+func culpritsOf(writer finding.Writer, verdicts *finding.Verdicts, everyone iter.Seq[*finding.Verdicts]) (culprits []Culprit) {
+	for _, incident := range writer.Incidents(verdicts) {
 		kind, name := incident.Labels()
 		culprits = append(culprits, Culprit{kind, name, Advice{Evidence: incident.Evidence, Remedy: incident.Remedy}, []WorkloadID{}})
 	}
-	for _, workload := range world.Workloads {
-		if len(culprits) == 0 || workload == verdicts.Workload {
-			continue
-		}
-		problems := x.publisher.Judge(world, workload).Problems
+	if len(culprits) == 0 {
+		return nil
+	}
+	for other := range everyone {
 		for i, culprit := range culprits {
-			if slices.ContainsFunc(problems, func(problem finding.Problem) bool {
+			if other.Workload != verdicts.Workload && slices.ContainsFunc(other.Problems, func(problem finding.Problem) bool {
 				kind, name := problem.Culprit.Labels()
 				return kind == culprit.Kind && name == culprit.Name
 			}) {
-				culprits[i].OtherVictims = append(culprits[i].OtherVictims, WorkloadID(workload.ID))
+				culprits[i].OtherVictims = append(culprits[i].OtherVictims, WorkloadID(other.Workload.ID))
 			}
 		}
 	}

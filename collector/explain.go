@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -105,24 +106,33 @@ const explainedPods = 20
 // Explain tells the story of the workload named [TYPE/]NAME. The name of one of its pods will also do.
 func (x *Exporter) Explain(name string) (*Explanation, error) {
 	world := x.world(x.health())
-	view := world.View
-	workload, err := x.findWorkload(view, name)
+	workload, err := x.findWorkload(world.View, name)
 	if err != nil {
 		return nil, err
 	}
-	found := x.publisher.Judge(world, workload)
-	status, writer := &found.Status, finding.NewWriter(view, true)
-	story := &Explanation{
-		WorkloadID: WorkloadID(workload.ID), At: x.Now().UTC().Truncate(time.Second), Available: status.Available, Outdated: status.Outdated, Judged: status.Counted,
-		Conditions: conditionsOf(status), Findings: detailedFindings(view, found), Pods: explainPods(view, workload, status),
-		Claims: claimsOf(view, found), NotSeen: x.notSeen(view), Group: groupNameOf(workload), DesiredIsGuessed: workload.CountsItsPods(), Template: map[string]string{},
+	everyone := func(yield func(*finding.Verdicts) bool) {
+		for _, other := range world.Workloads {
+			if !yield(x.publisher.Judge(world, other)) {
+				return
+			}
+		}
 	}
-	story.Culprits, story.Services = x.culpritsOf(world, found), servicesOf(view, workload)
+	return x.tell(world.View, finding.NewWriter(world.View, true), x.publisher.Judge(world, workload), everyone), nil
+}
+
+func (x *Exporter) tell(view *derive.View, writer finding.Writer, found *finding.Verdicts, everyone iter.Seq[*finding.Verdicts]) *Explanation {
+	workload, status := found.Workload, &found.Status
+	story := &Explanation{
+		WorkloadID: WorkloadID(workload.ID), At: timeOf(view.Now), Available: status.Available, Outdated: status.Outdated, Judged: status.Counted,
+		Conditions: conditionsOf(status), Findings: wordedFindings(writer, found), Pods: explainPods(view, writer, workload, status),
+		Claims: claimsOf(view, writer, found), NotSeen: x.notSeen(view), Group: groupNameOf(workload), DesiredIsGuessed: workload.CountsItsPods(), Template: map[string]string{},
+	}
+	story.Culprits, story.Services = culpritsOf(writer, found, everyone), servicesOf(view, writer, workload)
 	if status.Replicated {
 		story.Desired = &status.Desired
 	}
 	if status.Group != nil {
-		story.addMembers(view, workload, status.Group)
+		story.addMembers(view, writer, workload, status.Group)
 	}
 	for _, layout := range found.Topology.Layouts {
 		story.Domains = append(story.Domains, domainsOf(layout))
@@ -135,16 +145,16 @@ func (x *Exporter) Explain(name string) (*Explanation, error) {
 			story.Resizes = append(story.Resizes, adviceOf(writer.ResizeOf(pod, &pod.Resize.Stages[i])))
 		}
 	}
-	return story, nil
+	return story
 }
 
-func (story *Explanation) addMembers(view *derive.View, workload *cluster.Workload, group *derive.Group) {
+func (story *Explanation) addMembers(view *derive.View, writer finding.Writer, workload *cluster.Workload, group *derive.Group) {
 	story.Desired, story.Available, story.Judged = &group.Desired, group.Available, true
 	for i, member := range workload.Members {
 		status := &group.Members[i]
 		story.Members = append(story.Members, Member{WorkloadID(member.ID), status.Desired, status.Available, status.Outdated})
 		if story.Outdated += status.Outdated; len(story.Pods) < explainedPods {
-			story.Pods = append(story.Pods, explainPods(view, member, status)...)
+			story.Pods = append(story.Pods, explainPods(view, writer, member, status)...)
 		}
 	}
 }
@@ -179,8 +189,8 @@ func conditionsOf(status *derive.Status) []Condition {
 	return conditions
 }
 
-func explainPods(view *derive.View, workload *cluster.Workload, status *derive.Status) []PodExplanation {
-	explained, writer := []PodExplanation{}, finding.NewWriter(view, true)
+func explainPods(view *derive.View, writer finding.Writer, workload *cluster.Workload, status *derive.Status) []PodExplanation {
+	explained := []PodExplanation{}
 	if status.Evidence == nil {
 		return explained
 	}
@@ -191,9 +201,7 @@ func explainPods(view *derive.View, workload *cluster.Workload, status *derive.S
 			Advice: adviceOf(writer.Pod(workload, &pod)), Containers: writer.Containers(pod.Pod),
 		}
 		if !pod.Placed() && pod.Cause != cluster.CauseSchedulingGated {
-			if pod.Message != nil {
-				entry.Scheduler = pod.Message.Quote
-			}
+			entry.Scheduler = writer.Quote(pod.Message)
 			if unplaced++; unplaced <= explainedPods {
 				for _, obstacle := range view.Placement.AllObstacles(pod.PodInfo) {
 					entry.Obstacles = append(entry.Obstacles, Obstacle{
@@ -208,7 +216,7 @@ func explainPods(view *derive.View, workload *cluster.Workload, status *derive.S
 	return explained
 }
 
-func claimsOf(view *derive.View, found *finding.Verdicts) (states []ClaimState) {
+func claimsOf(view *derive.View, writer finding.Writer, found *finding.Verdicts) (states []ClaimState) {
 	claims := map[string]placement.Claim{}
 	for _, pod := range found.Workload.Pods {
 		for _, claim := range view.Placement.ClaimsOf(pod) {
@@ -223,7 +231,7 @@ func claimsOf(view *derive.View, found *finding.Verdicts) (states []ClaimState) 
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(claims)) {
-		states = append(states, ClaimState{name, claims[name].State.String(), finding.NewWriter(view, true).Claim(found.Workload, claims[name]).Evidence})
+		states = append(states, ClaimState{name, claims[name].State.String(), writer.Claim(found.Workload, claims[name]).Evidence})
 	}
 	return states
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
-	"github.com/workloadexporter/workload_exporter/collector/internal/derive"
 	"github.com/workloadexporter/workload_exporter/collector/internal/finding"
 )
 
@@ -51,14 +50,14 @@ type Finding struct {
 func (x *Exporter) Evaluate(metrics io.Writer) (findings []Finding, err error) {
 	scrape := x.scrape()
 	for verdicts := range scrape.Verdicts {
-		findings = append(findings, detailedFindings(scrape.World.View, verdicts)...)
+		findings = append(findings, wordedFindings(finding.NewWriter(scrape.World.View, true), verdicts)...)
 	}
 	return findings, scrape.WriteText(metrics)
 }
 
-func detailedFindings(view *derive.View, verdicts *finding.Verdicts) []Finding {
+func wordedFindings(writer finding.Writer, verdicts *finding.Verdicts) []Finding {
 	findings := []Finding{}
-	for _, found := range finding.NewWriter(view, true).Of(verdicts) {
+	for _, found := range writer.Of(verdicts) {
 		kind, culprit := found.Culprit.Labels()
 		findings = append(findings, Finding{
 			WorkloadID: WorkloadID(verdicts.Workload.ID), Problem: string(found.Problem), Topic: string(found.Topic), TopologyKey: found.TopologyKey,

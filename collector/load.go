@@ -3,6 +3,7 @@ package collector
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/workloadexporter/workload_exporter/collector/internal/cluster"
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/manifest"
@@ -51,12 +52,17 @@ func (x *Exporter) Load(ctx context.Context) error {
 	for _, file := range x.files.passedOver {
 		x.config.Logger.Debug("Skipped a file", "file", file)
 	}
-	health := watch.Health{Synced: x.needs &^ missing, Ready: true}
-	for kind := range health.Synced.All() {
-		health.LastContact[kind] = x.Now()
-	}
+	health := heardAt(x.needs&^missing, x.Now())
 	x.health = func() watch.Health { return health }
 	return nil
+}
+
+func heardAt(kinds cluster.KindSet, moment time.Time) watch.Health {
+	health := watch.Health{Synced: kinds, Ready: true}
+	for kind := range kinds.All() {
+		health.LastContact[kind] = moment
+	}
+	return health
 }
 
 func (x *Exporter) manifestNamespace() string {

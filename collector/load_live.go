@@ -16,8 +16,11 @@ import (
 	"github.com/workloadexporter/workload_exporter/collector/internal/source/watch"
 )
 
-// Watch follows the cluster in the background until ctx ends. For a dump it is Load.
+// Watch follows the cluster in the background until ctx ends. For a dump it is Load. The demo runs on the present clock, unless Now is set.
 func (x *Exporter) Watch(ctx context.Context) error {
+	if x.config.Demo && x.config.Now.IsZero() {
+		return x.playDemo(ctx)
+	}
 	if !x.config.live() {
 		return x.Load(ctx)
 	}

@@ -66,8 +66,17 @@ func (x *Exporter) unknownWorkload(view *derive.View, query, name string) error 
 	if missing := (cluster.WorkloadKinds | cluster.Kinds(cluster.KindPod)) &^ view.Known; missing != 0 {
 		problem += ", as far as could be seen without " + strings.Join(x.notSeen(view), ", ")
 	}
+	nearest := nearestTo(name, view.Workloads, x.config.reportsNamespace)
+	if len(nearest) == 0 {
+		return errors.New(problem)
+	}
+	return fmt.Errorf("%s; the nearest names are %s", problem, asArguments(nearest))
+}
+
+func nearestTo(name string, workloads []*cluster.Workload, inNamespace func(string) bool) []*cluster.Workload {
+	name = cluster.Plain(name, cluster.MaxNameBytes) // a distance costs the product of two lengths
 	distances := map[*cluster.Workload]int{}
-	for _, workload := range view.Workloads {
+	for _, workload := range workloads {
 		// The right name in another namespace is as near as a slip of two letters.
 		const otherNamespace = 2
 		if workload.Name != "" {
@@ -75,17 +84,14 @@ func (x *Exporter) unknownWorkload(view *derive.View, query, name string) error 
 			if strings.Contains(workload.Name, name) {
 				distances[workload] = min(distances[workload], 1)
 			}
-			if !x.config.reportsNamespace(workload.Namespace) {
+			if !inNamespace(workload.Namespace) {
 				distances[workload] += otherNamespace
 			}
 		}
 	}
-	if len(distances) == 0 {
-		return errors.New(problem)
-	}
 	nearest := slices.SortedFunc(maps.Keys(distances), func(a, b *cluster.Workload) int { return cmp.Or(distances[a]-distances[b], a.Compare(b.ID)) })
 	const suggestions = 3
-	return fmt.Errorf("%s; the nearest names are %s", problem, asArguments(nearest[:min(len(nearest), suggestions)]))
+	return nearest[:min(len(nearest), suggestions)]
 }
 
 func asArguments(workloads []*cluster.Workload) string {

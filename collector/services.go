@@ -17,9 +17,9 @@ type ServiceState struct {
 	Advice
 }
 
-func servicesOf(view *derive.View, workload *cluster.Workload) (states []ServiceState) {
+func servicesOf(view *derive.View, writer finding.Writer, workload *cluster.Workload) (states []ServiceState) {
 	for route := range derive.Routes(view, workload) {
-		states = append(states, ServiceState{route.Name, route.Leads, adviceOf(finding.NewWriter(view, true).Route(workload, route))})
+		states = append(states, ServiceState{route.Name, route.Leads, adviceOf(writer.Route(workload, route))})
 	}
 	slices.SortFunc(states, func(a, b ServiceState) int { return strings.Compare(a.Name, b.Name) })
 	return states

@@ -28,21 +28,13 @@ func check(ctx context.Context, exporter *collector.Exporter, options *options, 
 	if err != nil {
 		return exitError, err
 	}
-	instant, err := rules.NewInstant(metrics.Bytes(), exporter.Now())
+	alerts, skipped, err := report.Evaluate(ctx, ruleSet, metrics.Bytes(), exporter.Now())
 	if err != nil {
 		return exitError, err
 	}
-	alerts, err := ruleSet.Evaluate(ctx, instant)
-	if err != nil {
-		return exitError, err
-	}
-	skipped, err := instant.Query(ctx, "workload_prediction_skipped")
-	if err != nil {
-		return exitError, err
-	}
-	coverage.Unseen = append(coverage.Unseen, report.SkippedPredictions(skipped)...)
+	coverage.Unseen = append(coverage.Unseen, skipped...)
 	if coverage.Release != nil {
-		coverage.Release.Unjudged = append(coverage.Release.Unjudged, report.SkippedPredictions(skipped)...)
+		coverage.Release.Unjudged = append(coverage.Release.Unjudged, skipped...)
 	}
 	result := report.New(alerts, findings, coverage, exporter.Now())
 	switch options.output {

@@ -35,6 +35,7 @@ type options struct {
 	logging     promslog.Config
 	web         *web.FlagConfig
 	metricsPath string
+	pages       bool
 
 	output    string
 	failOn    string
@@ -66,9 +67,10 @@ func parseFlags(args []string, out io.Writer) (parsed *options, err error) {
 	app.Flag("all-namespaces", "Report every namespace, which is the default. A single -n then only says where manifests go.").Short('A').BoolVar(&parsed.allNamespaces)
 	parsed.web = kingpinflag.AddFlags(app, ":10187")
 	app.Flag("web.telemetry-path", "Path under which to serve the metrics.").Default("/metrics").StringVar(&parsed.metricsPath)
+	app.Flag("web.pages", "Serve the findings, each workload's story and the runbook as web pages (default: enabled).").Default("true").BoolVar(&parsed.pages)
 	promslogflag.AddFlags(app, &parsed.logging)
 
-	app.Command(commandServe, "Watch the cluster and serve its metrics.").Default()
+	app.Command(commandServe, "Watch the cluster and serve its metrics and pages.").Default()
 	app.Command(commandMetrics, "Print the metrics once.")
 	addCheckFlags(app.Command(commandCheck, "Evaluate the alert rules once and explain what fires. Exits 1 on a finding at or above --fail-on, 2 on an error."), parsed)
 	addExplainFlags(app.Command(commandExplain, "Tell one workload's whole story: its conditions, its findings, and why each pod is not available."), parsed)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/http"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -19,6 +20,7 @@ import (
 	"github.com/prometheus/common/version"
 	"k8s.io/klog/v2"
 
+	"github.com/workloadexporter/workload_exporter/cmd/workload_exporter/internal/pages"
 	"github.com/workloadexporter/workload_exporter/cmd/workload_exporter/internal/report"
 	"github.com/workloadexporter/workload_exporter/cmd/workload_exporter/internal/server"
 	"github.com/workloadexporter/workload_exporter/collector"
@@ -124,5 +126,13 @@ func serve(ctx context.Context, exporter *collector.Exporter, options *options, 
 	logger.Info("Starting workload_exporter", "version", version.Info(), "build_context", version.BuildContext())
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return server.Run(ctx, exporter, options.web, options.metricsPath, logger)
+	var routes map[string]http.Handler
+	if options.pages {
+		site, err := pages.New(exporter.Survey, options.metricsPath, logger)
+		if err != nil {
+			return err
+		}
+		routes = site.Routes()
+	}
+	return server.Run(ctx, exporter, routes, options.web, options.metricsPath, logger)
 }

@@ -66,6 +66,7 @@ func TestCommandLine(t *testing.T) {
 		{"check --context other --kubeconfig " + unreachable, "", result{exitError, "", `context "other" does not exist`}},
 		{"metrics --demo --now yesterday", "", result{exitError, "", "not an RFC 3339 time"}},
 		{"--demo --web.telemetry-path=metrics", "", result{exitError, "", "must be a path"}},
+		{"--demo --web.telemetry-path=/runbook", "", result{exitError, "", "--no-web.pages"}},
 		{"metrics --snapshot no-such-file", "", result{exitError, "", "no-such-file: no such file"}},
 		{"metrics --snapshot -", "kind: [", result{exitError, "", "standard input: line 1: invalid YAML"}},
 		{"metrics --snapshot - --metric-allowlist=slo{1,2}ts,x", string(demo.JSON()), result{exitOK, "workload_rollout_slots{", ""}},
@@ -122,12 +123,15 @@ func TestServeWithTLSAndBasicAuth(t *testing.T) {
 		time.Sleep(50 * time.Millisecond)
 	}
 	for url, want := range map[string]string{
-		"%s/metrics":                 "401 Unauthorized",
-		"user:password@%s/metrics":   `workload_replicas_desired{namespace="shop",workload_type="deployment",workload="web"} 6`,
-		"user:password@%s/":          `href="/metrics"`,
-		"user:password@%s/-/healthy": "200 OK",
-		"user:password@%s/-/ready":   "200 OK",
-		"user:password@%s/other":     "404 Not Found",
+		"%s/metrics":                     "401 Unauthorized",
+		"user:password@%s/metrics":       `workload_replicas_desired{namespace="shop",workload_type="deployment",workload="web"} 6`,
+		"user:password@%s/":              `href="/metrics"`,
+		"%s/":                            "401 Unauthorized",
+		"%s/explain/shop/deployment/web": "401 Unauthorized",
+		"user:password@%s/runbook":       `id="workloaddown"`,
+		"user:password@%s/-/healthy":     "200 OK",
+		"user:password@%s/-/ready":       "200 OK",
+		"user:password@%s/other":         "404 Not Found",
 	} {
 		if got := get("https://" + fmt.Sprintf(url, address)); !strings.Contains(got, want) {
 			t.Errorf("%s: want %s, got %.300s", url, want, got)

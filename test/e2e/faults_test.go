@@ -135,6 +135,8 @@ func (p *troubled) quietThenSilent() {
 	route.toggle()
 	gone := remove()
 	x.eventually(blind)
+	_, page := x.get("/")
+	testkit.Says(p.t, page, "The data is stale: the API server has not been heard on", "!No problems")
 	route.toggle()
 	x.eventually(allSynced + gone)
 }

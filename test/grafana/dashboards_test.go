@@ -1,6 +1,6 @@
 //go:build grafana
 
-// Package grafana draws the dashboards with Grafana's own libraries in Chromium, and checks what a person would see.
+// Package grafana draws the exporter's pages, and the dashboards with Grafana's own libraries, in Chromium, and checks what a person would see.
 package grafana
 
 import (

@@ -2,7 +2,7 @@
 import { build } from 'esbuild';
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
-import { chromium } from 'playwright-core';
+import { launch } from './chromium.mjs';
 
 const [dashboardsDir, prometheus, out, ...shots] = process.argv.slice(2);
 const here = import.meta.dirname;
@@ -50,10 +50,7 @@ async function settle() {
   observer.disconnect();
 }
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium', ignoreDefaultArgs: ['--hide-scrollbars'],
-  args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update', '--disable-sync', '--no-first-run', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-});
+const browser = await launch();
 try {
   mkdirSync(out, { recursive: true });
   const page = await browser.newPage({ locale: 'en-US', timezoneId: 'UTC' });

@@ -49,10 +49,20 @@ type Writer struct {
 	view *derive.View
 	// detailed is set for a person who reads once, and who is not upset by a figure that drifts.
 	detailed bool
+	// unquoting is set for a reader who may have no right to the cluster's messages.
+	unquoting bool
 }
 
 // NewWriter returns a writer that fills in Detail only if detailed is set, since that costs more.
-func NewWriter(view *derive.View, detailed bool) Writer { return Writer{view, detailed} }
+func NewWriter(view *derive.View, detailed bool) Writer {
+	return Writer{view: view, detailed: detailed}
+}
+
+// Unquoting returns a writer whose details quote no message.
+func (w Writer) Unquoting() Writer {
+	w.unquoting = true
+	return w
+}
 
 // Of puts a workload's problems into words. Problems that measure one fault in different ways share its finding,
 // as Down and Degraded share that of PodsFailing.

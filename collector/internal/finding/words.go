@@ -130,10 +130,18 @@ func advice(message *cluster.Message, general, show string) string {
 	return sentences(cmp.Or(message.Remedy, general), choose(message.Partial, "Read the message: "+show, ""))
 }
 
-// quoted is the only way in which a message's own text gets into a finding.
-func (w Writer) quoted(message *cluster.Message) string {
-	if !w.detailed || message == nil || message.Quote == "" {
+// Quote is the only way in which a message's own text gets out.
+func (w Writer) Quote(message *cluster.Message) string {
+	if !w.detailed || w.unquoting || message == nil {
 		return ""
 	}
-	return capitalised(message.Component) + " says: " + strings.TrimRight(message.Quote, ". ") + "."
+	return message.Quote
+}
+
+func (w Writer) quoted(message *cluster.Message) string {
+	quote := w.Quote(message)
+	if quote == "" {
+		return ""
+	}
+	return capitalised(message.Component) + " says: " + strings.TrimRight(quote, ". ") + "."
 }

@@ -34,6 +34,7 @@ type Scrape struct {
 	rooms        []derive.DomainRoom
 	unusedClaims []*cluster.Claim
 	runs         []collectorRun
+	partial      bool
 }
 
 type nodeVerdicts struct {
@@ -83,6 +84,17 @@ func (s *Scrape) Verdicts(yield func(*finding.Verdicts) bool) {
 			return
 		}
 	}
+}
+
+// Troubled returns the part of the scrape that the shipped alerts are made from: the workloads that have a problem or lack a prediction.
+func (s *Scrape) Troubled() *Scrape {
+	part := &Scrape{Input: s.Input, publisher: s.publisher, runs: s.runs, partial: true}
+	for i := range s.workloads {
+		if found := &s.workloads[i]; len(found.Problems) > 0 || found.PredictionSkipped {
+			part.workloads = append(part.workloads, *found)
+		}
+	}
+	return part
 }
 
 // Judge gives one workload's verdicts, as a scrape would.
@@ -156,7 +168,9 @@ func (s *Scrape) emit(receiver sampleReceiver) {
 			gauge.perScrape(s, &out)
 		}
 	}
-	s.publisher.reportOversized(s.workloads)
+	if !s.partial {
+		s.publisher.reportOversized(s.workloads)
+	}
 }
 
 // subject is the workload or node that a sample is about.

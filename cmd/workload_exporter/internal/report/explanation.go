@@ -18,6 +18,23 @@ import (
 // WriteExplanation writes one workload's story for people.
 func WriteExplanation(out io.Writer, story *collector.Explanation, style Style) error {
 	p := &page{style: style}
+	for _, passage := range Tell(story) {
+		p.passage(passage)
+	}
+	p.WriteString("\n")
+	p.line(0, faint, AsOf(story))
+	_, err := io.WriteString(out, p.String())
+	return err
+}
+
+// AsOf gives a story's moment, and what could not be seen.
+func AsOf(story *collector.Explanation) string {
+	return "As of " + story.At.Format(time.RFC3339) + "." + notSeen(story.NotSeen)
+}
+
+// Tell puts a story into words. The first passage says how the workload stands.
+func Tell(story *collector.Explanation) []Passage {
+	p := &passages{}
 	p.heading(story.String())
 	p.line(1, "", standing(story))
 	if story.Group != "" {
@@ -26,17 +43,13 @@ func WriteExplanation(out io.Writer, story *collector.Explanation, style Style) 
 	p.conditions(story)
 	for _, found := range story.Findings {
 		p.heading("Finding on " + found.Topic + ": " + found.Cause)
-		p.advice(1, found.Advice)
+		p.advice(found.Advice)
 	}
 	for _, culprit := range story.Culprits {
 		p.heading("Culprit: " + culprit.Kind + " " + culprit.Name)
-		p.advice(1, culprit.Advice)
-		var others []string
-		for _, victim := range culprit.OtherVictims {
-			others = append(others, victim.String())
-		}
-		if len(others) > 0 {
-			p.line(1, "", "It also affects "+counted(len(others), "workload")+": "+strings.Join(others, ", ")+".")
+		p.advice(culprit.Advice)
+		if others := culprit.OtherVictims; len(others) > 0 {
+			p.add(Line{Depth: 1, Text: "It also affects " + counted(len(others), "workload") + ":", Workloads: others})
 		}
 	}
 	if len(story.Members) > 0 {
@@ -83,10 +96,7 @@ func WriteExplanation(out io.Writer, story *collector.Explanation, style Style) 
 	for _, resize := range story.Resizes {
 		p.line(1, "", resize.Evidence+" "+resize.Detail)
 	}
-	p.WriteString("\n")
-	p.line(0, faint, "As of "+story.At.Format(time.RFC3339)+"."+notSeen(story.NotSeen))
-	_, err := io.WriteString(out, p.String())
-	return err
+	return *p
 }
 
 func byDomain(pods map[string]int) string {
@@ -138,7 +148,7 @@ func ago(at, since time.Time) string {
 var durationUnit = regexp.MustCompile(`\d+[a-z]`)
 
 // conditions leaves out those that the count of pods has told, and a reason that a finding will tell.
-func (p *page) conditions(story *collector.Explanation) {
+func (p *passages) conditions(story *collector.Explanation) {
 	running := slices.Contains(story.Conditions, collector.Condition{Name: "Running", Holds: true})
 	var sentences []string
 	for _, condition := range story.Conditions {
@@ -164,7 +174,7 @@ func (p *page) conditions(story *collector.Explanation) {
 }
 
 // pods tells each story once. A pod whose story is that of an earlier one gets only its heading.
-func (p *page) pods(story *collector.Explanation) {
+func (p *passages) pods(story *collector.Explanation) {
 	told := map[string]string{}
 	for _, pod := range story.Pods {
 		heading := "Pod " + pod.Name + ": " + cmp.Or(pod.Cause, "unavailable") + ago(story.At, pod.Since)
@@ -182,7 +192,7 @@ func (p *page) pods(story *collector.Explanation) {
 		told[gist] = pod.Name
 		p.heading(heading)
 		if !slices.ContainsFunc(story.Findings, func(found collector.Finding) bool { return found.Advice == pod.Advice }) {
-			p.advice(1, pod.Advice)
+			p.advice(pod.Advice)
 		}
 		for _, container := range pod.Containers {
 			p.line(1, "", "Container "+container+".")

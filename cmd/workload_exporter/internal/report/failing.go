@@ -15,6 +15,10 @@ func subjectOfFinding(finding collector.Finding) string {
 	return subjectOf(map[string]string{"namespace": finding.Namespace, "workload_type": finding.Type, "workload": finding.Name})
 }
 
+func workloadOf(alert rules.Alert) collector.WorkloadID {
+	return collector.WorkloadID{Namespace: alert.Labels["namespace"], Type: alert.Labels["workload_type"], Name: alert.Labels["workload"]}
+}
+
 // failing is a finding about pods or ports that no alert tells.
 type failing struct {
 	collector.Finding

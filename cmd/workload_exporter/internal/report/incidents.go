@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/workloadexporter/workload_exporter/rules"
 	"github.com/workloadexporter/workload_exporter/rules/table"
@@ -40,23 +39,4 @@ func (r *Report) sharedIncidents() (incidents []incident) {
 		return cmp.Or(cmp.Compare(severityOf(b.repeats[0]), severityOf(a.repeats[0])), b.victims-a.victims)
 	})
 	return incidents
-}
-
-type alertID struct{ subject, name string }
-
-// writeIncidents returns the alerts that it has told.
-func (r *Report) writeIncidents(text *strings.Builder, style Style) map[alertID]bool {
-	told := map[alertID]bool{}
-	for _, entry := range r.sharedIncidents() {
-		text.WriteString(style.paint(bold, Printable(entry.culprit)+" affects "+counted(entry.victims, "workload")) + "\n")
-		writeIndented(text, cmp.Or(entry.repeats[0].Annotations["description"], entry.repeats[0].Annotations["summary"]), style)
-		for _, alert := range entry.repeats {
-			id := alertID{subjectOf(alert.Labels), "Workload" + alert.Labels["problem"]}
-			told[id] = true
-			own := labelText(alert.Labels, "alertname", "severity", "namespace", "workload_type", "workload", "problem", "culprit_kind", "culprit")
-			text.WriteString("  " + paintSeverity(alert, style) + " " + Printable(strings.TrimSpace(id.name+" "+id.subject+" "+own)) + "\n")
-		}
-		text.WriteString("\n")
-	}
-	return told
 }

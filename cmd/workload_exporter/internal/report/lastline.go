@@ -48,9 +48,9 @@ func (r *Report) scope() string {
 		text = fmt.Sprintf("Checked %s from the manifests against %s of %s", workloads, nodes, release.Against)
 	}
 	text += " as of " + r.at.UTC().Format(time.RFC3339) + "."
-	gaps := r.gaps()
-	if len(gaps) > 0 {
-		text += " Could not check " + strings.Join(gaps, ", or ") + "."
+	gaps := r.unchecked()
+	if gaps != "" {
+		text += " " + gaps
 	}
 	if len(coverage.PassedOver) > 0 {
 		var names []string
@@ -59,13 +59,20 @@ func (r *Report) scope() string {
 		}
 		slices.Sort(names)
 		text += " Skipped " + counted(len(names), "file") + " with nothing to check (" + firstFew(slices.Compact(names)) + ")."
-	} else if len(gaps) == 0 {
+	} else if gaps == "" {
 		text += " Nothing was skipped."
 	}
 	if absent := coverage.AbsentKinds; len(absent) > 0 {
 		text += " The dump has no " + alternatives(absent) + " objects."
 	}
 	return text
+}
+
+func (r *Report) unchecked() string {
+	if gaps := r.gaps(); len(gaps) > 0 {
+		return "Could not check " + strings.Join(gaps, ", or ") + "."
+	}
+	return ""
 }
 
 func (r *Report) gaps() []string {
@@ -94,8 +101,8 @@ func (r *Report) gaps() []string {
 	return gaps
 }
 
-// SkippedPredictions names the workloads of workload_prediction_skipped, as one phrase or none.
-func SkippedPredictions(series promql.Vector) []string {
+// skippedPredictions names the workloads of workload_prediction_skipped, as one phrase or none.
+func skippedPredictions(series promql.Vector) []string {
 	if len(series) == 0 {
 		return nil
 	}

@@ -120,7 +120,7 @@ func countsOf(workload collector.AffectedWorkload) string {
 func (p *page) reasons(workload collector.AffectedWorkload) {
 	if workload.Cause != "" {
 		workload.Evidence = workload.Cause + ": " + workload.Evidence
-		p.advice(2, workload.Advice)
+		p.lines(adviceLines(2, workload.Advice))
 	}
 	if workload.DependsOnOrder {
 		p.line(2, "", "The result depends on the order in which the scheduler places pods.")

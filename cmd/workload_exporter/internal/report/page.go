@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"strings"
-
-	"github.com/workloadexporter/workload_exporter/collector"
 )
 
 // page builds indented, wrapped text. Everything that it is given is made printable.
@@ -31,10 +29,21 @@ func (p *page) line(depth int, colour, text string) {
 	}
 }
 
-func (p *page) advice(depth int, advice collector.Advice) {
-	p.line(depth, "", advice.Evidence+" "+advice.Detail)
-	if advice.Remedy != "" {
-		p.line(depth, "", "Remedy: "+advice.Remedy)
+func (p *page) passage(passage Passage) {
+	p.heading(passage.Heading)
+	p.lines(passage.Lines)
+}
+
+func (p *page) lines(lines []Line) {
+	for _, line := range lines {
+		var names []string
+		for _, workload := range line.Workloads {
+			names = append(names, workload.String())
+		}
+		if len(names) > 0 {
+			line.Text += " " + strings.Join(names, ", ") + "."
+		}
+		p.line(line.Depth, line.colour, line.Text)
 	}
 }
 

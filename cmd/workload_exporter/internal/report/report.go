@@ -3,6 +3,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -20,6 +21,19 @@ type Report struct {
 	anyFailing bool
 	coverage   collector.Coverage
 	at         time.Time
+}
+
+// Evaluate returns the alerts that some metrics give, and a phrase for Coverage.Unseen if a prediction was skipped.
+func Evaluate(ctx context.Context, ruleSet *rules.Set, metrics []byte, at time.Time) (alerts []rules.Alert, skipped []string, err error) {
+	instant, err := rules.NewInstant(metrics, at)
+	if err != nil {
+		return nil, nil, err
+	}
+	if alerts, err = ruleSet.Evaluate(ctx, instant); err != nil {
+		return nil, nil, err
+	}
+	series, err := instant.Query(ctx, "workload_prediction_skipped")
+	return alerts, skippedPredictions(series), err
 }
 
 // New orders the alerts.

@@ -1,14 +1,9 @@
 package report
 
 import (
-	"cmp"
 	"io"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/prometheus/common/model"
-
-	"github.com/workloadexporter/workload_exporter/rules"
 )
 
 var severityColours = map[severity]string{critical: red, warning: yellow, info: cyan}
@@ -17,32 +12,30 @@ var severityColours = map[severity]string{critical: red, warning: yellow, info: 
 func (r *Report) WriteText(out io.Writer, style Style) error {
 	var text strings.Builder
 	r.writeChanges(&text, style)
-	told, subject := r.writeIncidents(&text, style), ""
-	for _, alert := range r.alerts {
-		next := subjectOf(alert.Labels)
-		if isIncident(alert) || told[alertID{next, alert.Labels["alertname"]}] {
-			continue
+	overview := r.Overview()
+	for _, incident := range overview.Incidents {
+		text.WriteString(style.paint(bold, Printable(incident.Heading)) + "\n")
+		writeIndented(&text, incident.Description, style)
+		for _, victim := range incident.Victims {
+			text.WriteString("  " + paintSeverity(victim, style) + " " + Printable(strings.TrimSpace(victim.Name+" "+victim.Subject+" "+victim.Labels)) + "\n")
 		}
-		if next != subject {
-			if subject != "" {
-				text.WriteString("\n")
-			}
-			subject = next
-			text.WriteString(style.paint(bold, Printable(subject)) + "\n")
-		}
-		r.writeAlert(&text, alert, style)
-	}
-	if subject != "" {
 		text.WriteString("\n")
 	}
-	r.writeFailing(&text, style)
-	text.WriteString(r.verdict(style) + " " + Printable(r.scope()) + "\n")
+	for _, subject := range overview.Subjects {
+		text.WriteString(style.paint(bold, Printable(subject.Entries[0].Subject)) + "\n")
+		for _, entry := range subject.Entries {
+			writeAlert(&text, entry, style)
+		}
+		text.WriteString("\n")
+	}
+	writeFailing(&text, overview.Failing, style)
+	text.WriteString(r.verdict(style) + " " + Printable(overview.Scope) + "\n")
 	_, err := io.WriteString(out, text.String())
 	return err
 }
 
-func paintSeverity(alert rules.Alert, style Style) string {
-	return style.paint(severityColours[severityOf(alert)], Printable(cmp.Or(alert.Labels["severity"], "warning")))
+func paintSeverity(entry Entry, style Style) string {
+	return style.paint(severityColours[entry.rank], Printable(entry.Severity))
 }
 
 func (r *Report) writeChanges(text *strings.Builder, style Style) {
@@ -58,34 +51,27 @@ func (r *Report) writeChanges(text *strings.Builder, style Style) {
 	}
 }
 
-func descriptionOf(alert rules.Alert) string {
-	return cmp.Or(alert.Annotations["description"], alert.Annotations["message"], alert.Annotations["summary"])
-}
-
-func (r *Report) writeAlert(text *strings.Builder, alert rules.Alert, style Style) {
-	name := strings.TrimSpace(alert.Labels["alertname"] + " " + labelText(alert.Labels, "alertname", "severity", "namespace", "workload_type", "workload"))
-	text.WriteString("  " + paintSeverity(alert, style) + " " + Printable(name))
-	switch {
-	case r.coverage.Release != nil:
-	case alert.For > 0:
-		text.WriteString(" " + style.paint(faint, "(Prometheus would wait "+model.Duration(alert.For).String()+")"))
-	default:
-		text.WriteString(" " + style.paint(faint, "(Prometheus would fire at once)"))
+func writeAlert(text *strings.Builder, entry Entry, style Style) {
+	text.WriteString("  " + paintSeverity(entry, style) + " " + Printable(strings.TrimSpace(entry.Name+" "+entry.Labels)))
+	if entry.Wait != "" {
+		text.WriteString(" " + style.paint(faint, "("+entry.Wait+")"))
 	}
 	text.WriteString("\n")
-	writeIndented(text, descriptionOf(alert), style)
-	writeIndented(text, alert.Annotations["detail"], style)
+	writeIndented(text, entry.Description, style)
+	writeIndented(text, entry.Detail, style)
 }
 
-func (r *Report) writeFailing(text *strings.Builder, style Style) {
-	if len(r.failing) == 0 {
+func writeFailing(text *strings.Builder, failing []Subject, style Style) {
+	if len(failing) == 0 {
 		return
 	}
 	text.WriteString(style.paint(bold, "Failing without an alert") + "\n")
-	for _, entry := range r.failing {
-		text.WriteString("  " + Printable(subjectOfFinding(entry.Finding)) + " " + style.paint(yellow, Printable(entry.Cause)) + "\n")
-		writeIndented(text, entry.Evidence+" "+entry.Detail, style)
-		writeIndented(text, "No alert: "+entry.WhyNoAlert, style)
+	for _, subject := range failing {
+		for _, entry := range subject.Entries {
+			text.WriteString("  " + Printable(entry.Subject) + " " + style.paint(yellow, Printable(entry.Name)) + "\n")
+			writeIndented(text, entry.Description, style)
+			writeIndented(text, entry.Detail, style)
+		}
 	}
 	text.WriteString("\n")
 }

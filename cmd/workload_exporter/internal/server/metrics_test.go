@@ -35,7 +35,7 @@ func get(handler http.Handler, path, encoding string) *httptest.ResponseRecorder
 }
 
 func newRoutes(source fakeSource) http.Handler {
-	return testkit.Get(newHandler(source, "/metrics", slog.New(slog.DiscardHandler)))
+	return testkit.Get(newHandler(source, nil, "/metrics", slog.New(slog.DiscardHandler)))
 }
 
 func TestEncodingFollowsTheRequest(t *testing.T) {
@@ -55,7 +55,7 @@ func TestEncodingFollowsTheRequest(t *testing.T) {
 
 func TestHealthyButNotReadyBeforeTheFirstSync(t *testing.T) {
 	handler := newRoutes(func(io.Writer) error { return errors.New("broken") })
-	for path, want := range map[string]int{"/-/healthy": 200, "/-/ready": 503, "/metrics": 500} {
+	for path, want := range map[string]int{"/-/healthy": 200, "/-/ready": 503, "/metrics": 500, "/": 200, "/runbook": 404} {
 		if got := get(handler, path, "").Code; got != want {
 			t.Errorf("%s: %d", path, got)
 		}

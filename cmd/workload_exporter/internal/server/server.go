@@ -24,9 +24,9 @@ type Source interface {
 	Ready() bool
 }
 
-// Run serves until ctx ends, and then lets requests under way finish.
-func Run(ctx context.Context, source Source, flags *web.FlagConfig, metricsPath string, logger *slog.Logger) error {
-	handler, err := newHandler(source, metricsPath, logger)
+// Run serves until ctx ends, and then lets requests under way finish. Without pages, / has only links.
+func Run(ctx context.Context, source Source, pages map[string]http.Handler, flags *web.FlagConfig, metricsPath string, logger *slog.Logger) error {
+	handler, err := newHandler(source, pages, metricsPath, logger)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func Run(ctx context.Context, source Source, flags *web.FlagConfig, metricsPath 
 	return server.Close()
 }
 
-func newHandler(source Source, metricsPath string, logger *slog.Logger) (http.Handler, error) {
+func newHandler(source Source, pages map[string]http.Handler, metricsPath string, logger *slog.Logger) (http.Handler, error) {
 	if !strings.HasPrefix(metricsPath, "/") || metricsPath == "/" || path.Clean(metricsPath) != metricsPath ||
 		strings.HasPrefix(metricsPath, "/-/") || strings.ContainsAny(metricsPath, "{} \t") {
 		return nil, fmt.Errorf("--web.telemetry-path %q must be a path such as /metrics", metricsPath)
@@ -77,7 +77,15 @@ func newHandler(source Source, metricsPath string, logger *slog.Logger) (http.Ha
 		return nil, err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", landing)
+	if pages == nil {
+		mux.Handle("GET /{$}", landing)
+	}
+	for pattern, page := range pages {
+		if pattern == "GET "+metricsPath {
+			return nil, fmt.Errorf("--web.telemetry-path %s is that of a page; choose another, or pass --no-web.pages", metricsPath)
+		}
+		mux.Handle(pattern, compress(page))
+	}
 	mux.Handle("GET "+metricsPath, compress(&metricsHandler{source: source, logger: logger}))
 	mux.HandleFunc("GET /-/healthy", func(w http.ResponseWriter, _ *http.Request) { answer(w, http.StatusOK, "Healthy.") })
 	mux.HandleFunc("GET /-/ready", func(w http.ResponseWriter, _ *http.Request) {
