@@ -52,12 +52,14 @@ func TestTheGate(t *testing.T) {
 		code             int
 		says             []string
 	}{
-		"a new namespace":        {webManifest("2", small), "-n fresh", 0, []string{"deployment fresh/web: new", "No problems found.", "of the dump on standard input"}},
-		"kubectl's other flags":  {webManifest("2", small), "--namespace=fresh -A -o=json", 0, []string{`"change": "new"`, `"namespace": "fresh"`}},
-		"like nodes would do":    {webManifest("3", large), "", 1, []string{"1 more node like today's", "--nodes.add", "!Prometheus"}},
-		"and are counted on":     {webManifest("3", large), "--nodes.add", 0, []string{"info WorkloadWillNotFit"}},
-		"or ruled out":           {webManifest("3", large), "--nodes.fixed", 1, []string{"!--nodes.add"}},
-		"they would not do":      {webManifest("1", asking("requests: {cpu: 50}")), "--nodes.add", 1, []string{"--nodes.any"}},
+		"a new namespace":       {webManifest("2", small), "-n fresh", 0, []string{"deployment fresh/web: new", "No problems found.", "of the dump on standard input"}},
+		"kubectl's other flags": {webManifest("2", small), "--namespace=fresh -A -o=json", 0, []string{`"change": "new"`, `"namespace": "fresh"`}},
+		"like nodes would do":   {webManifest("3", large), "", 1, []string{"1 more node like today's", "--nodes.add", "!Prometheus"}},
+		"and are counted on":    {webManifest("3", large), "--nodes.add", 0, []string{"info WorkloadWillNotFit"}},
+		"or ruled out":          {webManifest("3", large), "--nodes.fixed", 1, []string{"!--nodes.add"}},
+		"they would not do":     {webManifest("1", asking("requests: {cpu: 50}")), "--nodes.add", 1, []string{"--nodes.any"}},
+		"a DaemonSet's runtime": {`{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: box}, handler: box, scheduling: {nodeSelector: {topology.kubernetes.io/zone: zone-a}}}` + "\n---\n" +
+			object("apps/v1", "DaemonSet", "agent", "spec: {template: {spec: {runtimeClassName: box, "+small+"}}}"), "", 1, []string{"1 of its 2 pods", "rules out b"}},
 		"a device that none has": {webManifest("1", asking("limits: {nvidia.com/gpu: 1}")), "", 1, []string{"no node advertises", "--nodes.any"}},
 		"any node would":         {webManifest("1", asking("limits: {nvidia.com/gpu: 1}")), "--nodes.any", 0, []string{"info WorkloadWillNotFit"}},
 		"but not for a pin":      {webManifest("1", small+", nodeSelector: {kubernetes.io/hostname: z}"), "--nodes.any", 1, nil},

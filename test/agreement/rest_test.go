@@ -99,7 +99,8 @@ func (w *world) state() (state map[string]string, busy string) {
 	attaching := w.attaching(pods)
 	for _, pod := range pods {
 		waits := pod.Spec.NodeName == "" && len(pod.Status.Conditions) == 0 || attaching[pod.UID]
-		note(&pod, waits, pod.Spec.NodeName, pod.Status.NominatedNodeName, pod.Status.Phase, len(pod.Status.ContainerStatuses), pod.DeletionTimestamp != nil)
+		uncounted := pod.Status.Phase == corev1.PodFailed && slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer) // the Job controller acts once a second
+		note(&pod, waits || uncounted, pod.Spec.NodeName, pod.Status.NominatedNodeName, pod.Status.Phase, len(pod.Status.ContainerStatuses), pod.DeletionTimestamp != nil)
 	}
 	for _, set := range testkit.Get(w.Client.AppsV1().ReplicaSets("").List(w.ctx, all)).Items {
 		note(&set, set.Generation != set.Status.ObservedGeneration, *set.Spec.Replicas, set.Status.Replicas, set.Status.AvailableReplicas)

@@ -122,13 +122,22 @@ func (a *applier) admit(id objectID, object cluster.Object) (template *cluster.P
 	answer := a.answers[id]
 	pod := cmp.Or(answer.Pod.DeepCopy(), podOf(object))
 	exact = a.pods.Default(pod) || answer.Pod != nil
-	*templateOf(object) = corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: pod.Spec}
-	template = new(a.snapshot.WithClasses(*workloadRecord(object).Template))
+	written, stored := templateOf(object).Spec, pod.Spec
+	if id.kind == cluster.KindDaemonSet && stored.RuntimeClassName != nil && a.snapshot.Known.Has(cluster.KindRuntimeClass) {
+		// Its controller chooses nodes by the template as it is written, and so makes pods for nodes that the class rules out.
+		stored.NodeSelector, stored.Tolerations, stored.Overhead, stored.Priority = written.NodeSelector, written.Tolerations, nil, nil
+	}
+	*templateOf(object) = corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pod.Labels}, Spec: stored}
+	template = workloadRecord(object).Template
+	withClasses := a.snapshot.WithClasses(*template)
+	if id.kind != cluster.KindDaemonSet {
+		template = &withClasses
+	}
 	switch {
 	case answer.Refusal != nil:
 		refusal = &cluster.Refusal{Kind: cluster.RefusedByServer, Message: answer.Refusal}
 	case answer.Pod == nil || a.policed[id.Namespace]: // otherwise the server knows better, since it has exemptions
-		refusal = a.pods.Refusal(pod, template)
+		refusal = a.pods.Refusal(pod, &withClasses)
 	}
 	return template, exact, refusal
 }
