@@ -29,7 +29,9 @@ func TestGeneratedCopiesInTheChart(t *testing.T) {
 		want = append(want, "files/"+name)
 	}
 	var held []string
-	for _, file := range testkit.Get(loader.LoadDir("chart")).Files {
+	alone := t.TempDir()
+	testkit.Must(os.CopyFS(alone, os.DirFS("chart"))) // a link that led out of the chart would now lead nowhere
+	for _, file := range testkit.Get(loader.LoadDir(alone)).Files {
 		held = append(held, file.Name)
 	}
 	if difference := cmp.Diff(want, held); difference != "" {

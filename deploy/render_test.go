@@ -247,6 +247,40 @@ func TestDashboardURLOpensTheWorkload(t *testing.T) {
 	}
 }
 
+func TestExporterURLOpensTheWorkloadAndItsRunbookEntry(t *testing.T) {
+	changed := renderedRules(t, "--set", "prometheusRule.exporterUrl=https://example.com/pages/")
+	for _, test := range []struct{ alert, kind, name, want string }{
+		{"WorkloadDown", "deployment", "web", "explain/shop/deployment/web"}, {"WorkloadIncident", "barepod", "", "explain/shop/barepod/"}, {"WorkloadExporterStale", "", "", ""},
+	} {
+		labels := map[string]string{"namespace": "shop", "workload_type": test.kind, "workload": test.name}
+		for key, want := range map[string]string{"explain_url": test.want, "runbook_url": "runbook#" + strings.ToLower(test.alert)} {
+			if got := changed.expand(t, test.alert, "annotations", key, labels); got != "https://example.com/pages/"+want {
+				t.Errorf("%s of %+v is %s", key, test, got)
+			}
+		}
+	}
+	if err := renderedRules(t, "--set-json", `{"shards": 2, "prometheusRule": {"exporterUrl": "https://pages-{shard}.example"}}`).promtool(t, "shards.yaml"); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestNamesAccountsAndLabels(t *testing.T) {
+	for _, test := range []struct {
+		values, template string
+		says             []string
+	}{
+		{"fullnameOverride=pages", "service", []string{"name: pages\n", "app.kubernetes.io/name: workload-exporter"}},
+		{"nameOverride=judge", "deployment", []string{"name: workload-exporter-judge\n", "app.kubernetes.io/name: judge", "!app.kubernetes.io/name: workload-exporter"}},
+		{"serviceAccount.create=false,serviceAccount.name=own", "rbac", []string{"- kind: ServiceAccount\n    name: \"own\"", "!\nkind: ServiceAccount"}},
+		{"serviceAccount.name=own", "deployment", []string{`serviceAccountName: "own"`}},
+		{"serviceAccount.annotations.role=reader", "rbac", []string{"annotations:\n    role: reader"}},
+		{"serviceMonitor.labels.release=a,prometheusRule.labels.release=b,extraLabels.release=c,extraLabels.site=d", "servicemonitor", []string{"release: a", "site: d", "!release: c"}},
+		{"serviceMonitor.labels.release=a,prometheusRule.labels.release=b", "prometheusrule", []string{"release: b", "!release: a"}},
+	} {
+		testkit.Says(t, render(t, "--api-versions", "monitoring.coreos.com/v1", "--set", test.values, "--show-only", "templates/"+test.template+".yaml"), test.says...)
+	}
+}
+
 func TestScrapeTimeoutNeverExceedsTheInterval(t *testing.T) {
 	for _, test := range []struct{ interval, timeout, want string }{
 		{"30s", "20s", "20s"}, {"15s", "20s", "15s"}, {"1m", "20s", "20s"}, {"500ms", "20s", "500ms"}, {"1m30s", "80s", "80s"}, {"1m30s", "2m", "1m30s"}, {"09s", "8s", "8s"},
@@ -304,6 +338,8 @@ func TestDashboardsArriveWhole(t *testing.T) {
 
 func TestMistakesAreRejected(t *testing.T) {
 	for value, want := range map[string]string{
+		"serviceAccount.create=false": "serviceAccount.name must",
+		"shards=2,prometheusRule.enabled=true,prometheusRule.exporterUrl=https://pages.example": "{shard}",
 		"shards=0":          "schema",
 		"replica=2":         "schema",
 		"namespaces={Shop}": "schema",

@@ -22,7 +22,7 @@ func TestTheExampleTemplateTellsOneIncident(t *testing.T) {
 			map[string]string{"description": "Node n1 is not Ready."}}
 	}
 	node := map[string]string{"cluster": "eu", "culprit_kind": "node", "culprit": "n1"}
-	own := alert{"firing", map[string]string{"alertname": "WorkloadDown"}, map[string]string{"summary": "It is down.", "description": "It crashes."}}
+	own := alert{"firing", map[string]string{"alertname": "WorkloadDown"}, map[string]string{"summary": "It is down.", "description": "It crashes.", "explain_url": "https://pages.example/web"}}
 	for _, test := range []struct {
 		Status      string
 		GroupLabels map[string]string
@@ -40,7 +40,7 @@ No longer affected:
 - deployment shop/db: Down (team pay)
 `},
 		{"resolved", node, []alert{victim("resolved", "db", "Down")}, "[RESOLVED] eu: node n1 no longer affects 1 workload\nNo longer affected:\n- deployment shop/db: Down (team pay)\n"},
-		{"firing", nil, []alert{own}, "[FIRING] It is down.\nWorkloadDown (firing): It crashes.\n"},
+		{"firing", nil, []alert{own}, "[FIRING] It is down.\nWorkloadDown (firing): It crashes.\nhttps://pages.example/web\n"},
 	} {
 		data := filepath.Join(t.TempDir(), "data.json")
 		testkit.Must(os.WriteFile(data, testkit.Get(json.Marshal(test)), 0o600))

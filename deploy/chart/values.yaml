@@ -8,6 +8,16 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
+# The objects are named RELEASE-workload-exporter. The first replaces the last part and the app's label, and the second the whole name.
+nameOverride: ""
+fullnameOverride: ""
+
+serviceAccount:
+  # With false, name an account that exists. The chart binds its role to it either way.
+  create: true
+  name: ""
+  annotations: {}
+
 # Copies of each shard. The rules and dashboards count them once.
 replicas: 1
 # Deployments that split the series between them. Each still watches the whole cluster.
@@ -98,6 +108,7 @@ clusterLabel: cluster
 serviceMonitor:
   # auto: only where the cluster has the operator's CRD.
   enabled: auto
+  labels: {}
   interval: 30s
   # The interval is used if it is shorter.
   scrapeTimeout: 20s
@@ -109,6 +120,8 @@ serviceMonitor:
 
 prometheusRule:
   enabled: auto
+  # Labels of the PrometheusRule itself.
+  labels: {}
   # Changes to single alerts, for example:
   #   WorkloadVolumeClaimOrphaned: {enabled: false}
   #   WorkloadDown: {severity: warning}
@@ -117,7 +130,10 @@ prometheusRule:
   alerts: {}
   # Labels for every alert. With teamKeys, a team given here is for the workloads that have none.
   alertLabels: {}
-  # Where you host docs/runbook.md. Each alert then gets a runbook_url.
+  # Where people reach the exporter's pages, such as https://workloads.example. Each alert then gets an explain_url and a runbook_url.
+  # With several shards, put {shard} where the number goes.
+  exporterUrl: ""
+  # Where you host your own copy of docs/runbook.md, if runbook_url should lead there.
   runbookUrl: ""
   # Grafana's address, such as https://grafana.example. Each alert then gets a dashboard_url that opens its workload.
   grafanaUrl: ""

@@ -3,7 +3,7 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: workload-exporter
+  name: "workload-exporter"
   namespace: "workload-exporter"
   labels:
     app.kubernetes.io/instance: workload-exporter
@@ -85,7 +85,7 @@ roleRef:
   name: "workload-exporter:workload-exporter"
 subjects:
   - kind: ServiceAccount
-    name: workload-exporter
+    name: "workload-exporter"
     namespace: "workload-exporter"
 ---
 apiVersion: v1
@@ -100,7 +100,7 @@ spec:
   # Headless: each pod is scraped on its own, since shards differ.
   clusterIP: None
   selector:
-    app.kubernetes.io/name: workload-exporter
+    app.kubernetes.io/name: "workload-exporter"
     app.kubernetes.io/instance: "workload-exporter"
   ports:
     - name: metrics
@@ -129,7 +129,8 @@ spec:
         app.kubernetes.io/name: workload-exporter
         workload-exporter/shard: "0"
     spec:
-      serviceAccountName: workload-exporter
+      serviceAccountName: "workload-exporter"
+      automountServiceAccountToken: true
       enableServiceLinks: false
       securityContext:
         runAsGroup: 65534

@@ -1,10 +1,23 @@
 {{/* Short enough to take a suffix. */}}
 {{- define "workload-exporter.name" -}}
-{{- ternary .Release.Name (printf "%s-workload-exporter" .Release.Name) (contains "workload-exporter" .Release.Name) | trunc 50 | trimSuffix "-" -}}
+{{- $app := include "workload-exporter.app" . -}}
+{{- .Values.fullnameOverride | default (ternary .Release.Name (printf "%s-%s" .Release.Name $app) (contains $app .Release.Name)) | trunc 50 | trimSuffix "-" -}}
+{{- end -}}
+
+{{- define "workload-exporter.app" -}}
+{{- .Values.nameOverride | default "workload-exporter" -}}
+{{- end -}}
+
+{{- define "workload-exporter.account" -}}
+{{- $account := .Values.serviceAccount -}}
+{{- if and (not $account.create) (not $account.name) -}}
+{{- fail "serviceAccount.name must be set when serviceAccount.create is false, or every pod of the default account would get the exporter's role" -}}
+{{- end -}}
+{{- $account.name | default (include "workload-exporter.name" .) | quote -}}
 {{- end -}}
 
 {{- define "workload-exporter.selector" -}}
-app.kubernetes.io/name: workload-exporter
+app.kubernetes.io/name: {{ include "workload-exporter.app" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
@@ -17,6 +30,13 @@ name: {{ include "workload-exporter.name" . }}
 namespace: {{ .Release.Namespace | quote }}
 labels:
   {{- include "workload-exporter.labels" . | nindent 2 }}
+{{- end -}}
+
+{{/* Takes the root and some more labels, which outrank extraLabels. */}}
+{{- define "workload-exporter.metadataWith" -}}
+{{- $root := index . 0 -}}
+{{- $metadata := include "workload-exporter.metadata" $root | fromYaml -}}
+{{- toYaml (set $metadata "labels" (merge (include "workload-exporter.selector" $root | fromYaml) (index . 1 | default dict) $metadata.labels)) -}}
 {{- end -}}
 
 {{/* Takes the root, a kind of the operator's and its "enabled" value. Gives "true" or nothing. */}}
@@ -111,6 +131,14 @@ Preferred anti-affinity never leaves a pod unplaced. Unlike a spread constraint,
   {{- $_ := set $affinity "podAntiAffinity" (dict "preferredDuringSchedulingIgnoredDuringExecution" $terms) -}}
 {{- end -}}
 {{- toJson $affinity -}}
+{{- end -}}
+
+{{/* Gives a template for Prometheus to expand. An alert has no shard label, but the problems of its namespace do. */}}
+{{- define "workload-exporter.explainUrl" -}}
+{{- $address := trimSuffix "/" .Values.prometheusRule.exporterUrl -}}
+{{- $shard := `{{ with query (printf "workload:known_problems:max{namespace=%q}" $labels.namespace) }}{{ or (first .).Labels.shard 0 }}{{ else }}0{{ end }}` -}}
+{{- replace "{shard}" $shard $address -}}
+{{- `/{{ if $labels.workload_type }}explain/{{ $labels.namespace }}/{{ urlquery $labels.workload_type }}/{{ urlquery $labels.workload }}{{ end }}` -}}
 {{- end -}}
 
 {{/* Gives a template for Prometheus to expand. An alert about the exporter has no workload, and opens the Overview. */}}

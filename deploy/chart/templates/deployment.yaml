@@ -45,7 +45,8 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ include "workload-exporter.name" . }}
+      serviceAccountName: {{ include "workload-exporter.account" . }}
+      automountServiceAccountToken: true
       enableServiceLinks: false
       securityContext:
         {{- toYaml .Values.podSecurityContext | nindent 8 }}

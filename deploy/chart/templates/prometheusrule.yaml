@@ -9,6 +9,9 @@
 {{- with omit (get $values.alerts "WorkloadIncident" | default dict) "enabled" }}
   {{- fail "prometheusRule.alerts.WorkloadIncident: only enabled can be set, since it takes its wait and its severity from the alert that it repeats" }}
 {{- end }}
+{{- if and $values.exporterUrl (gt (int .Values.shards) 1) (not (contains "{shard}" $values.exporterUrl)) }}
+  {{- fail "prometheusRule.exporterUrl must have {shard} in it, since each shard serves the pages of its own namespaces" }}
+{{- end }}
 {{- $groups := list }}
 {{- $unknown := keys ($values.alerts | default dict) }}
 {{- range $path, $_ := .Files.Glob "files/rules/*.yaml" }}
@@ -28,6 +31,10 @@
           {{- $_ := set $rule.labels $name $value }}
         {{- end }}
         {{- $_ := mergeOverwrite $rule (pick $changes "for") }}
+        {{- with $values.exporterUrl }}
+          {{- $_ := set $rule.annotations "explain_url" (include "workload-exporter.explainUrl" $) }}
+          {{- $_ := set $rule.annotations "runbook_url" (printf "%s/runbook#%s" (trimSuffix "/" . | replace "{shard}" "0") (lower $rule.alert)) }}
+        {{- end }}
         {{- with $values.runbookUrl }}
           {{- $_ := set $rule.annotations "runbook_url" (printf "%s#%s" . (lower $rule.alert)) }}
         {{- end }}
@@ -52,7 +59,7 @@
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
-  {{- include "workload-exporter.metadata" . | nindent 2 }}
+  {{- include "workload-exporter.metadataWith" (list . $values.labels) | nindent 2 }}
 spec:
   groups:
     {{- toYaml $groups | nindent 4 }}

@@ -1,9 +1,18 @@
 {{- /* Cluster-wide names take the namespace, so that releases in two namespaces do not collide. */ -}}
 {{- $clusterName := printf "%s:%s" .Release.Namespace (include "workload-exporter.name" .) -}}
+{{- if .Values.serviceAccount.create }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  {{- include "workload-exporter.metadata" . | nindent 2 }}
+  name: {{ include "workload-exporter.account" . }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels:
+    {{- include "workload-exporter.labels" . | nindent 4 }}
+  {{- with .Values.serviceAccount.annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -47,5 +56,5 @@ roleRef:
   name: {{ $clusterName | quote }}
 subjects:
   - kind: ServiceAccount
-    name: {{ include "workload-exporter.name" . }}
+    name: {{ include "workload-exporter.account" . }}
     namespace: {{ .Release.Namespace | quote }}

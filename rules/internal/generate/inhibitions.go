@@ -37,7 +37,7 @@ func inhibitions() string {
 	}
 	var text strings.Builder
 	for _, entry := range append(entries, incidentInhibitions()...) {
-		fmt.Fprintf(&text, "  - source_matchers: [%s]\n    target_matchers: [%s]\n    equal: [%s]\n", entry.source, oneOf("alertname", `"`, entry.targets), entry.equal)
+		fmt.Fprintf(&text, "- source_matchers: [%s]\n  target_matchers: [%s]\n  equal: [%s]\n", entry.source, oneOf("alertname", `"`, entry.targets), entry.equal)
 	}
 	return text.String()
 }

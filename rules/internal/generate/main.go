@@ -31,7 +31,9 @@ func generated(root string) (map[string]string, error) {
 		}
 		files[filepath.Join(root, "rules", name)] = content
 	}
-	for name, part := range map[string]string{"deploy/examples/alertmanager.yaml": inhibitions(), "docs/alerts.md": manualTable()} {
+	for name, part := range map[string]string{
+		"deploy/examples/alertmanager.yaml": inhibitions(), "deploy/examples/kube-prometheus-stack.yaml": inhibitions(), "docs/alerts.md": manualTable(),
+	} {
 		path := filepath.Join(root, name)
 		content, err := withPart(path, part)
 		if err != nil {
@@ -42,7 +44,7 @@ func generated(root string) (map[string]string, error) {
 	return files, nil
 }
 
-// withPart replaces the lines between the two markers of a file that is otherwise written by hand.
+// withPart replaces the lines between the two markers of a file that is otherwise written by hand, and indents them as the markers are.
 func withPart(path, part string) (string, error) {
 	const begin, end = "Generated from rules/table", "End of what is generated"
 	content, err := os.ReadFile(path)
@@ -54,5 +56,10 @@ func withPart(path, part string) (string, error) {
 	if from < 0 || to < from {
 		return "", fmt.Errorf("%s lacks the lines %q and %q", path, begin, end)
 	}
-	return text[:from+strings.IndexByte(text[from:], '\n')+1] + part + text[strings.LastIndexByte(text[:to], '\n')+1:], nil
+	rest := text[strings.LastIndexByte(text[:to], '\n')+1:]
+	filled, indent := text[:from+strings.IndexByte(text[from:], '\n')+1], rest[:len(rest)-len(strings.TrimLeft(rest, " "))]
+	for line := range strings.Lines(part) {
+		filled += indent + line
+	}
+	return filled + rest, nil
 }
