@@ -109,10 +109,10 @@ func TestOptionalKindsAreAbsentOrRefused(t *testing.T) {
 
 func TestTheDocumentedDumpHasEveryKind(t *testing.T) {
 	var documented []string
-	for _, match := range regexp.MustCompile(`(?m)^kubectl get (\S+)`).FindAllStringSubmatch(testkit.Read(t, "../docs/dumps.md"), -1) {
+	for _, match := range regexp.MustCompile(`(?m)^kubectl get (\S+)`).FindAllStringSubmatch(testkit.Read(t, "../docs/reference/dumps.md"), -1) {
 		documented = append(documented, match[1])
 	}
 	if got := "kubectl get " + strings.Join(documented, ",") + " "; !strings.HasPrefix(dumpCommand(), got) {
-		t.Errorf("docs/dumps.md has %s, but the kinds are those of %s", got, dumpCommand())
+		t.Errorf("docs/reference/dumps.md has %s, but the kinds are those of %s", got, dumpCommand())
 	}
 }

@@ -35,7 +35,7 @@ func TestGeneratedDemo(t *testing.T) {
 
 func TestDemoShowsEveryGauge(t *testing.T) {
 	metrics := metricsOf(t, fixture.Demo())
-	reference, _, _ := strings.Cut(testkit.Read(t, "../docs/metrics.md"), "## The gate")
+	reference, _, _ := strings.Cut(testkit.Read(t, "../docs/reference/metrics.md"), "## The gate")
 	for _, row := range regexp.MustCompile("(?m)^\\| `(workload_\\w+)`").FindAllStringSubmatch(reference, -1) {
 		// The demo is too small to run out of steps.
 		if !strings.Contains(metrics, "\n"+row[1]+"{") && row[1] != "workload_prediction_skipped" {

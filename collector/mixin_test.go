@@ -12,7 +12,7 @@ import (
 	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
-// These are the faults and the times of the table "Beside kubernetes-mixin" in docs/alerts.md.
+// These are the faults and the times of the table "Beside kubernetes-mixin" in docs/reference/alerts.md.
 func TestTimelinesBesideKubernetesMixin(t *testing.T) {
 	// A story builds a healthy cluster and returns the fault.
 	timed := func(alert string, minutes time.Duration, story func(p *play) (fault func())) func(*play) {

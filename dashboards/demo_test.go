@@ -155,7 +155,7 @@ func TestValuesOnTheDemo(t *testing.T) {
 // A misspelt metric would leave a panel saying "None" for ever.
 func TestEveryMetricExists(t *testing.T) {
 	metric := regexp.MustCompile(`([\w:]+)\{cluster=`)
-	instant, manual := withRules(t, scrape(t, nil)), testkit.Read(t, "../docs/metrics.md")
+	instant, manual := withRules(t, scrape(t, nil)), testkit.Read(t, "../docs/reference/metrics.md")
 	for _, path := range testkit.Glob(t, "*.json") {
 		for _, match := range metric.FindAllStringSubmatch(testkit.Read(t, path), -1) {
 			if samples, err := instant.Query(t.Context(), match[1]); len(samples) == 0 && !strings.Contains(manual, "| `"+match[1]+"` |") {

@@ -177,7 +177,7 @@ func TestClusterLabelReplacesTheLabelAndNothingElse(t *testing.T) {
 }
 
 func TestTheManualsCommandReplacesTheClusterLabel(t *testing.T) {
-	script := regexp.MustCompile(`sed -E -i.bak '(.+)'`).FindStringSubmatch(testkit.Read(t, "../docs/install.md"))[1]
+	script := regexp.MustCompile(`sed -E -i.bak '(.+)'`).FindStringSubmatch(testkit.Read(t, "../docs/reference/install.md"))[1]
 	edited := func(path string) string { return testkit.Get(tools.Output(exec.Command("sed", "-E", script, path))) }
 	if difference := cmp.Diff(renderedRules(t, "--set", "clusterLabel=site"), shippedRules(t, edited)); difference != "" {
 		t.Error(difference)

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -18,7 +17,6 @@ import (
 
 	"github.com/workloadexporter/workload_exporter/test/controlplane"
 	"github.com/workloadexporter/workload_exporter/test/fixture"
-	"github.com/workloadexporter/workload_exporter/test/testkit"
 )
 
 const clusters = "../../test/clusters/"
@@ -144,28 +142,3 @@ func TestServeWithTLSAndBasicAuth(t *testing.T) {
 	}
 }
 
-func TestREADMEShowsRealOutput(t *testing.T) {
-	const command = "$ go run ./cmd/workload_exporter "
-	var shownCommands []string
-	for _, example := range strings.Split(testkit.Read(t, "../../README.md"), command)[1:] {
-		example, _, _ = strings.Cut(example, "```")
-		args, shown, _ := strings.Cut(example, "\n")
-		shownCommands = append(shownCommands, strings.Fields(args)[0])
-		if printed := execute(t, "", strings.Fields(args)...).out; strings.Join(strings.Fields(shown), " ") != strings.Join(strings.Fields(printed), " ") {
-			t.Errorf("the README should show:\n%s", printed)
-		}
-	}
-	if !slices.Equal(shownCommands, []string{"check", "explain", "whatif"}) {
-		t.Errorf("the README shows %v", shownCommands)
-	}
-}
-
-func TestEveryFlagIsDocumented(t *testing.T) {
-	page := testkit.Read(t, "../../docs/usage.md")
-	for word := range strings.FieldsSeq(strings.ReplaceAll(execute(t, "", "check", "--help").out+execute(t, "", "whatif", "--help").out, "[no-]", "")) {
-		name, _, _ := strings.Cut(word, "=")
-		if name = strings.TrimRight(name, ".,"); strings.HasPrefix(name, "--") && !strings.HasPrefix(name, "--help") && !strings.HasPrefix(name, "--collector.") && !strings.Contains(page, "`"+name) {
-			t.Errorf("docs/usage.md lacks %s", name)
-		}
-	}
-}

@@ -24,7 +24,7 @@ replicas: 1
 shards: 1
 
 # The request fits 30,000 pods in 3,000 workloads. The limit fits 150,000 pods in 15,000 Deployments, but only 60,000 in Deployments of two.
-# docs/performance.md has the rule.
+# docs/reference/performance.md has the rule.
 resources:
   requests:
     cpu: 20m
@@ -40,7 +40,7 @@ namespaces: []
 namespacesDenylist: []
 # Labels whose value becomes an alert's team label. The workload's count first, then its pods', then its namespace's.
 teamKeys: []
-# Labels of pods whose value names a group of workloads. Giving any replaces the exporter's defaults; see docs/workloads.md.
+# Labels of pods whose value names a group of workloads. Giving any replaces the exporter's defaults; see docs/reference/workloads.md.
 groupKeys: []
 # The cluster cannot add nodes, so also predict the trouble that more nodes would mend.
 nodesFixed: false
@@ -68,7 +68,7 @@ customWorkloads:
   #   - {resource: caches.example.com, replicasPath: .spec.size}
   extra: []
 
-# TLS and authentication. Each value names a Secret in the release's namespace; docs/install.md has an example.
+# TLS and authentication. Each value names a Secret in the release's namespace; docs/reference/install.md has an example.
 webConfig:
   # Holds web-config.yaml, the exporter's --web.config.file. It is mounted at /etc/workload-exporter/web.
   secretName: ""
@@ -126,7 +126,7 @@ prometheusRule:
   #   WorkloadVolumeClaimOrphaned: {enabled: false}
   #   WorkloadDown: {severity: warning}
   #   WorkloadRestarting: {for: 15m}
-  # An alert must wait at least as long as one that holds it back; docs/alerts.md lists those.
+  # An alert must wait at least as long as one that holds it back; docs/reference/alerts.md lists those.
   alerts: {}
   # Labels for every alert. With teamKeys, a team given here is for the workloads that have none.
   alertLabels: {}

@@ -1,6 +1,6 @@
 # Prometheus without the operator. Copy rules/*.yaml into a folder named rules beside this file.
 global:
-  # With the default of a minute, a page can come 30 seconds later than docs/alerts.md says.
+  # With the default of a minute, a page can come 30 seconds later than docs/reference/alerts.md says.
   evaluation_interval: 30s
 
 rule_files:

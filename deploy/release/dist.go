@@ -13,7 +13,7 @@ import (
 
 // dist writes an archive for each platform, the packaged chart, and their checksums.
 func (r *release) dist() error {
-	shared, err := readMatching("README.md", "docs/*.md", "docs/pictures/*.png", "rules/*.yaml", "dashboards/*.json", "deploy/examples/*.yaml")
+	shared, err := readMatching("README.md", "docs/*.md", "docs/*/*.md", "docs/pictures/*.png", "rules/*.yaml", "dashboards/*.json", "deploy/examples/*")
 	if err != nil {
 		return err
 	}

@@ -59,9 +59,8 @@ func TestKustomize(t *testing.T) {
 	runAsInstalled(t, "workload-exporter", "workload-exporter")
 }
 
-// installStandInCRDs installs definitions that have the real names but no schema. Each kind is given as Kind.group.
-func installStandInCRDs(t *testing.T, kinds ...string) {
-	t.Helper()
+// standInCRDs writes definitions that have the real names but no schema. Each kind is given as Kind.group.
+func standInCRDs(t *testing.T, kinds ...string) (path string) {
 	var definitions strings.Builder
 	for _, name := range kinds {
 		kind, group, _ := strings.Cut(name, ".")
@@ -76,7 +75,12 @@ spec:
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
 `, strings.ToLower(kind), kind, group)
 	}
-	path := write(t, "crds.yaml", definitions.String())
+	return write(t, "crds.yaml", definitions.String())
+}
+
+func installStandInCRDs(t *testing.T, kinds ...string) {
+	t.Helper()
+	path := standInCRDs(t, kinds...)
 	run(t, "kubectl", "apply", "-f", path)
 	run(t, "kubectl", "wait", "--for=condition=Established", "--timeout", patience.String(), "-f", path)
 }

@@ -99,7 +99,7 @@ func TestBesideKubePrometheusStack(t *testing.T) {
 	var parsed stack
 	testkit.Must(yaml.Unmarshal([]byte(values), &parsed))
 	var replaced []string
-	for _, row := range regexp.MustCompile("`(Kube\\w+)` \\| Replace").FindAllStringSubmatch(testkit.Read(t, "../../docs/alerts.md"), -1) {
+	for _, row := range regexp.MustCompile("`(Kube\\w+)` \\| Replace").FindAllStringSubmatch(testkit.Read(t, "../../docs/reference/alerts.md"), -1) {
 		replaced = append(replaced, row[1])
 	}
 	if slices.Sort(replaced); !slices.Equal(replaced, slices.Sorted(maps.Keys(parsed.DefaultRules.Disabled))) {

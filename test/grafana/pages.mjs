@@ -30,7 +30,7 @@ function flaws() {
 mkdirSync(out, { recursive: true });
 const browser = await launch();
 try {
-  for (const [device, width, height] of [['phone', 360, 1400], ['desktop', 1100, 900]]) {
+  for (const [device, width, height] of [['phone', 360, 1400], ['desktop', 1100, 760]]) {
     for (const colorScheme of ['light', 'dark']) {
       const page = await browser.newPage({ viewport: { width, height }, colorScheme, javaScriptEnabled: false });
       page.setDefaultTimeout(120_000);

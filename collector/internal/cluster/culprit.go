@@ -3,7 +3,7 @@ package cluster
 // CulpritKind is a value of the culprit_kind label: a kind of thing that can be at fault for many workloads.
 type CulpritKind string
 
-// The kinds. docs/incidents.md defines each.
+// The kinds. docs/reference/incidents.md defines each.
 const (
 	CulpritZone           CulpritKind = "zone"
 	CulpritNode           CulpritKind = "node"

@@ -13,7 +13,7 @@ import (
 // Kind is a value of the problem label. An alert selects one kind, and says for how long it must hold.
 type Kind string
 
-// The kinds. docs/alerts.md defines each.
+// The kinds. docs/reference/alerts.md defines each.
 const (
 	PodsFailing             Kind = "PodsFailing"
 	Down                    Kind = "Down"

@@ -20,7 +20,9 @@ A label that would be empty is absent. [Definitions](definitions.md) gives the e
 func TestGeneratedMetricsReference(t *testing.T) {
 	page := referenceIntroduction
 	table := func(gauges []*gauge) {
-		page += "\n| Metric | Labels | Meaning |\n|---|---|---|\n"
+		if len(gauges) > 0 {
+			page += "\n| Metric | Labels | Meaning |\n|---|---|---|\n"
+		}
 		for _, gauge := range gauges {
 			labels := gauge.allLabels()
 			if gauge.perWorkload != nil {
@@ -50,5 +52,5 @@ func TestGeneratedMetricsReference(t *testing.T) {
 	for kind := range cluster.AllKinds.All() {
 		page += fmt.Sprintf("| %s | %s |\n", kind, strings.ReplaceAll(LeftOutWithout[kind], "*", `\*`))
 	}
-	testkit.CheckGenerated(t, "../../../docs/metrics.md", strings.ReplaceAll(page, "~", "`"))
+	testkit.CheckGenerated(t, "../../../docs/reference/metrics.md", strings.ReplaceAll(page, "~", "`"))
 }

@@ -32,7 +32,7 @@ func generated(root string) (map[string]string, error) {
 		files[filepath.Join(root, "rules", name)] = content
 	}
 	for name, part := range map[string]string{
-		"deploy/examples/alertmanager.yaml": inhibitions(), "deploy/examples/kube-prometheus-stack.yaml": inhibitions(), "docs/alerts.md": manualTable(),
+		"deploy/examples/alertmanager.yaml": inhibitions(), "deploy/examples/kube-prometheus-stack.yaml": inhibitions(), "docs/reference/alerts.md": manualTable(),
 	} {
 		path := filepath.Join(root, name)
 		content, err := withPart(path, part)
