@@ -17,36 +17,49 @@ import (
 // It is not safe for concurrent use.
 type Survey struct {
 	At time.Time
+	// Troubled are the workloads that have a problem or lack a prediction. The shipped rules say nothing of the others.
+	Troubled []WorkloadID
 
-	x        *Exporter
-	scrape   *metrics.Scrape
-	writer   finding.Writer
-	verdicts map[WorkloadID]*finding.Verdicts
+	x      *Exporter
+	scrape *metrics.Scrape
+	writer finding.Writer
+	judged map[WorkloadID]judged
+}
+
+type judged struct {
+	*finding.Verdicts
+	place int
 }
 
 // Survey judges every workload that is reported.
 func (x *Exporter) Survey() *Survey {
 	scrape := x.scrape()
-	survey := &Survey{At: timeOf(scrape.World.Now), x: x, scrape: scrape, writer: finding.NewWriter(scrape.World.View, true).Unquoting(), verdicts: map[WorkloadID]*finding.Verdicts{}}
+	survey := &Survey{At: timeOf(scrape.World.Now), x: x, scrape: scrape, writer: finding.NewWriter(scrape.World.View, true).Unquoting(), judged: map[WorkloadID]judged{}}
 	for verdicts := range scrape.Verdicts {
-		survey.verdicts[WorkloadID(verdicts.Workload.ID)] = verdicts
+		id := WorkloadID(verdicts.Workload.ID)
+		survey.judged[id] = judged{verdicts, len(survey.judged)}
+		if len(verdicts.Problems) > 0 || verdicts.PredictionSkipped {
+			survey.Troubled = append(survey.Troubled, id)
+		}
 	}
 	return survey
 }
 
-// Evaluate returns the findings, and writes those metrics from which the shipped rules make their alerts.
-func (s *Survey) Evaluate(metrics io.Writer) (findings []Finding, err error) {
-	troubled := s.scrape.Troubled()
-	for verdicts := range troubled.Verdicts {
-		findings = append(findings, wordedFindings(s.writer, verdicts)...)
+// Evaluate returns the findings of some workloads, and writes their metrics. It passes over those that are not reported.
+func (s *Survey) Evaluate(workloads []WorkloadID, metrics io.Writer) (findings []Finding, err error) {
+	var places []int
+	for _, id := range workloads {
+		if found, reported := s.judged[id]; reported {
+			places, findings = append(places, found.place), append(findings, wordedFindings(s.writer, found.Verdicts)...)
+		}
 	}
-	return findings, troubled.WriteText(metrics)
+	return findings, s.scrape.Only(places).WriteText(metrics)
 }
 
 // Team is empty for a workload that has none.
 func (s *Survey) Team(id WorkloadID) string {
-	if verdicts := s.verdicts[id]; verdicts != nil {
-		return verdicts.Routing.Team
+	if found, reported := s.judged[id]; reported {
+		return found.Routing.Team
 	}
 	return ""
 }
@@ -119,7 +132,7 @@ func (s *Survey) OtherShard(namespace string) (shard int, other bool) {
 
 // Explain returns nil unless the workload is reported.
 func (s *Survey) Explain(id WorkloadID) (*Explanation, []Domain) {
-	verdicts := s.verdicts[id]
+	verdicts := s.judged[id].Verdicts
 	if verdicts == nil {
 		return nil, nil
 	}

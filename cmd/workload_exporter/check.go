@@ -32,9 +32,9 @@ func check(ctx context.Context, exporter *collector.Exporter, options *options, 
 	if err != nil {
 		return exitError, err
 	}
-	coverage.Unseen = append(coverage.Unseen, skipped...)
+	coverage.Unseen = append(coverage.Unseen, report.SkippedPredictions(skipped)...)
 	if coverage.Release != nil {
-		coverage.Release.Unjudged = append(coverage.Release.Unjudged, skipped...)
+		coverage.Release.Unjudged = append(coverage.Release.Unjudged, report.SkippedPredictions(skipped)...)
 	}
 	result := report.New(alerts, findings, coverage, exporter.Now())
 	switch options.output {

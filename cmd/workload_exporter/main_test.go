@@ -141,4 +141,3 @@ func TestServeWithTLSAndBasicAuth(t *testing.T) {
 		t.Errorf("exit code %d", code)
 	}
 }
-

@@ -86,13 +86,11 @@ func (s *Scrape) Verdicts(yield func(*finding.Verdicts) bool) {
 	}
 }
 
-// Troubled returns the part of the scrape that the shipped alerts are made from: the workloads that have a problem or lack a prediction.
-func (s *Scrape) Troubled() *Scrape {
+// Only returns a scrape of some workloads, given by their places in Verdicts, and of no node.
+func (s *Scrape) Only(places []int) *Scrape {
 	part := &Scrape{Input: s.Input, publisher: s.publisher, runs: s.runs, partial: true}
-	for i := range s.workloads {
-		if found := &s.workloads[i]; len(found.Problems) > 0 || found.PredictionSkipped {
-			part.workloads = append(part.workloads, *found)
-		}
+	for _, place := range places {
+		part.workloads = append(part.workloads, s.workloads[place])
 	}
 	return part
 }

@@ -26,14 +26,15 @@ type unknown struct {
 }
 
 func (s *Site) explain(request *http.Request) (page, error) {
-	found, err := s.shared.get(request.Context())
-	if err != nil {
-		return page{}, err
-	}
 	id := collector.WorkloadID{
 		Namespace: shortened(request.PathValue("namespace")), Type: shortened(request.PathValue("type")), Name: shortened(request.PathValue("name")),
 	}
-	own, doubts := found.about(func(other collector.WorkloadID) bool { return other == id })
+	found := s.shared.get()
+	alone, err := found.check(request.Context(), []collector.WorkloadID{id})
+	if err != nil {
+		return page{}, err
+	}
+	own, doubts := found.narrow(alone, func(other collector.WorkloadID) bool { return other == id })
 	explained, layout := found.Explain(id)
 	if explained == nil {
 		missing := &unknown{id, found.Confines(), found.Nearest(id)}

@@ -20,13 +20,14 @@ type overview struct {
 }
 
 func (s *Site) overview(request *http.Request) (page, error) {
-	found, err := s.shared.get(request.Context())
+	found := s.shared.get()
+	whole, err := found.checkAll(request.Context())
 	if err != nil {
 		return page{}, err
 	}
 	shown := &overview{Namespace: parameter(request, "namespace"), Team: parameter(request, "team"), Confines: found.Confines()}
 	var doubts []string
-	shown.Overview, doubts = found.about(func(id collector.WorkloadID) bool {
+	shown.Overview, doubts = found.narrow(whole, func(id collector.WorkloadID) bool {
 		return (shown.Namespace == "" || shown.Namespace == id.Namespace) && (shown.Team == "" || shown.Team == found.Team(id))
 	})
 	for _, subject := range shown.Subjects {
@@ -40,7 +41,7 @@ func (s *Site) overview(request *http.Request) (page, error) {
 		shown.Verdict = "Not everything could be checked."
 	}
 	namespaces, teams := map[string]bool{}, map[string]bool{}
-	for id := range found.report.Workloads {
+	for _, id := range found.Troubled {
 		namespaces[id.Namespace], teams[found.Team(id)] = true, true
 	}
 	delete(teams, "")

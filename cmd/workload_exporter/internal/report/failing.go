@@ -11,12 +11,14 @@ import (
 	"github.com/workloadexporter/workload_exporter/rules/table"
 )
 
-func subjectOfFinding(finding collector.Finding) string {
-	return subjectOf(map[string]string{"namespace": finding.Namespace, "workload_type": finding.Type, "workload": finding.Name})
+func subjectOfFinding(finding collector.Finding) string { return subjectOfWorkload(finding.WorkloadID) }
+
+func subjectOfWorkload(id collector.WorkloadID) string {
+	return subjectOf(map[string]string{"namespace": id.Namespace, "workload_type": id.Type, "workload": id.Name})
 }
 
-func workloadOf(alert rules.Alert) collector.WorkloadID {
-	return collector.WorkloadID{Namespace: alert.Labels["namespace"], Type: alert.Labels["workload_type"], Name: alert.Labels["workload"]}
+func workloadOf(labels map[string]string) collector.WorkloadID {
+	return collector.WorkloadID{Namespace: labels["namespace"], Type: labels["workload_type"], Name: labels["workload"]}
 }
 
 // failing is a finding about pods or ports that no alert tells.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/prometheus/prometheus/promql"
+	"github.com/workloadexporter/workload_exporter/collector"
 )
 
 func (r *Report) verdict(style Style) string {
@@ -101,14 +101,14 @@ func (r *Report) gaps() []string {
 	return gaps
 }
 
-// skippedPredictions names the workloads of workload_prediction_skipped, as one phrase or none.
-func skippedPredictions(series promql.Vector) []string {
-	if len(series) == 0 {
+// SkippedPredictions names some workloads for Coverage.Unseen, as one phrase or none.
+func SkippedPredictions(workloads []collector.WorkloadID) []string {
+	if len(workloads) == 0 {
 		return nil
 	}
-	names := make([]string, len(series))
-	for i, sample := range series {
-		names[i] = subjectOf(sample.Metric.Map())
+	names := make([]string, len(workloads))
+	for i, id := range workloads {
+		names[i] = subjectOfWorkload(id)
 	}
 	slices.Sort(names)
 	return []string{"the future of " + counted(len(names), "workload") + " too large to simulate (" + firstFew(names) + ")"}

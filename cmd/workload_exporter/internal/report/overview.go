@@ -52,25 +52,11 @@ func (s Subject) IsRisk() bool {
 	})
 }
 
-// Workloads yields those of which something is said, some more than once.
-func (r *Report) Workloads(yield func(collector.WorkloadID) bool) {
-	for _, alert := range r.alerts {
-		if !yield(workloadOf(alert)) {
-			return
-		}
-	}
-	for _, entry := range r.failing {
-		if !yield(entry.WorkloadID) {
-			return
-		}
-	}
-}
-
 // Narrowed keeps what is said about some workloads.
 func (r *Report) Narrowed(wanted func(collector.WorkloadID) bool, coverage collector.Coverage) *Report {
 	narrowed := &Report{coverage: coverage, at: r.at}
 	for _, alert := range r.alerts {
-		if wanted(workloadOf(alert)) {
+		if wanted(workloadOf(alert.Labels)) {
 			narrowed.alerts = append(narrowed.alerts, alert)
 		}
 	}
@@ -118,7 +104,7 @@ func withEntry(subjects []Subject, entry Entry) []Subject {
 
 func (r *Report) entryOf(alert rules.Alert, toldLabels ...string) Entry {
 	entry := Entry{
-		Workload: workloadOf(alert), Subject: subjectOf(alert.Labels), Severity: cmp.Or(alert.Labels["severity"], "warning"), rank: severityOf(alert),
+		Workload: workloadOf(alert.Labels), Subject: subjectOf(alert.Labels), Severity: cmp.Or(alert.Labels["severity"], "warning"), rank: severityOf(alert),
 		Name: alert.Labels["alertname"], Labels: labelText(alert.Labels, append(toldLabels, "alertname", "severity", "namespace", "workload_type", "workload")...),
 		Description: descriptionOf(alert), Detail: alert.Annotations["detail"],
 	}

@@ -23,8 +23,8 @@ type Report struct {
 	at         time.Time
 }
 
-// Evaluate returns the alerts that some metrics give, and a phrase for Coverage.Unseen if a prediction was skipped.
-func Evaluate(ctx context.Context, ruleSet *rules.Set, metrics []byte, at time.Time) (alerts []rules.Alert, skipped []string, err error) {
+// Evaluate returns the alerts that some metrics give, and the workloads of which a prediction was skipped.
+func Evaluate(ctx context.Context, ruleSet *rules.Set, metrics []byte, at time.Time) (alerts []rules.Alert, skipped []collector.WorkloadID, err error) {
 	instant, err := rules.NewInstant(metrics, at)
 	if err != nil {
 		return nil, nil, err
@@ -33,7 +33,10 @@ func Evaluate(ctx context.Context, ruleSet *rules.Set, metrics []byte, at time.T
 		return nil, nil, err
 	}
 	series, err := instant.Query(ctx, "workload_prediction_skipped")
-	return alerts, skippedPredictions(series), err
+	for _, sample := range series {
+		skipped = append(skipped, workloadOf(sample.Metric.Map()))
+	}
+	return alerts, skipped, err
 }
 
 // New orders the alerts.
