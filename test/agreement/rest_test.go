@@ -33,6 +33,7 @@ func (w *world) await(pending func() string) {
 	deadline := time.Now().Add(patience)
 	for what := pending(); what != ""; what = pending() {
 		if time.Now().After(deadline) {
+			w.keep("stuck", w.dump())
 			w.t.Fatalf("gave up waiting for %s", what)
 		}
 		time.Sleep(wait.Jitter(200*time.Millisecond, 1))
