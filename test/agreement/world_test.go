@@ -47,7 +47,7 @@ func batches() iter.Seq[[]int] {
 	for i := range seeds {
 		seeds[i] = *firstSeed + i
 	}
-	return slices.Chunk(seeds, 100)
+	return slices.Chunk(seeds, 50)
 }
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0)) }
