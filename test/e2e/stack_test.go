@@ -51,7 +51,9 @@ func fates(t *testing.T, values string, alerts map[string]string) map[string]str
 			return err
 		}
 		testkit.Must(response.Body.Close())
-		response = testkit.Get(http.Get(url))
+		if response, err = http.Get(url); err != nil {
+			return err
+		}
 		defer func() { _ = response.Body.Close() }()
 		var held []alert
 		testkit.Must(json.NewDecoder(response.Body).Decode(&held))
